@@ -1,0 +1,23 @@
+// Bundles the `pgherd` bin into dist/. Each subcommand is a chunk of its own, so it loads only what it uses.
+import { rmSync } from 'node:fs';
+import { build } from 'esbuild';
+import manifest from '../package.json' with { type: 'json' };
+
+// Importing all of client-node costs 0.4 s and 50 MB. Bundling leaves out the generated API classes, which we never call.
+const bundled = ['@kubernetes/client-node'];
+
+rmSync('dist', { recursive: true, force: true });
+await build({
+  entryPoints: { pgherd: 'services/cli/main.ts' },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  external: Object.keys(manifest.dependencies).filter((name) => !bundled.includes(name)),
+  banner: {
+    js: "import { createRequire as __require } from 'node:module'; const require = __require(import.meta.url);",
+  },
+  logLevel: 'warning',
+});
