@@ -1,0 +1,29 @@
+/** The name under which pgherd owns fields. */
+export const fieldManager = 'pgherd';
+
+/** Zalando's name, so that either operator can release a manifest. */
+export const finalizer = 'postgres-operator.acid.zalan.do';
+
+/** What pgherd puts on the objects that it writes. */
+export const childMarkers = {
+  /** Label: the UID of the manifest, or `shared` on an object that serves a whole namespace. */
+  cluster: 'pgherd.io/cluster-uid',
+  /** Annotation: `<kind>/<namespace>/<name>` of the manifest. Unlike the UID it holds when a manifest is recreated. */
+  owner: 'pgherd.io/owner',
+  /** Annotation: `<digest of what was applied>.<resourceVersion that it replaced>`. */
+  applied: 'pgherd.io/applied',
+} as const;
+
+/** Annotations by which people steer a manifest. A request acts once per distinct value. */
+export const requests = {
+  controller: 'acid.zalan.do/controller',
+  reconcile: 'pgherd.io/reconcile',
+  /** `true` stops all work on the cluster but its status. */
+  paused: 'pgherd.io/paused',
+  /** `<any token>` or `<any token>/<candidate pod>`. */
+  switchover: 'pgherd.io/switchover',
+  /** `true` lets the deletion of the manifest remove volumes and Secrets. */
+  deleteData: 'pgherd.io/delete-data',
+  /** Who made the latest request, set in the same write by the CLI and the dashboard. */
+  requestedBy: 'pgherd.io/requested-by',
+} as const;

@@ -1,0 +1,34 @@
+import { z } from 'zod';
+
+const userStatusSchema = z.object({
+  name: z.string(),
+  secret: z.string().optional(),
+  /** The published login, where it is not the role itself. */
+  login: z.string().optional(),
+  lastRotation: z.string().optional(),
+  nextRotation: z.string().optional(),
+});
+export type UserStatus = z.infer<typeof userStatusSchema>;
+
+const memberStatusSchema = z.object({
+  name: z.string(),
+  role: z.string(),
+  state: z.string(),
+  node: z.string().optional(),
+  lagBytes: z.number().optional(),
+});
+export type MemberStatus = z.infer<typeof memberStatusSchema>;
+
+const backupStatusSchema = z.object({
+  lastSuccess: z.string().optional(),
+  lastFailure: z.string().optional(),
+});
+
+/** What jobs add to a manifest's status beside their conditions. Each key has exactly one job that reports it. */
+export const statusDetailsSchema = z.object({
+  users: z.array(userStatusSchema).optional(),
+  primary: z.string().optional(),
+  members: z.array(memberStatusSchema).optional(),
+  backup: backupStatusSchema.optional(),
+});
+export type StatusDetails = z.infer<typeof statusDetailsSchema>;

@@ -1,0 +1,75 @@
+import { fieldManager } from '../contract/markers.ts';
+import type { Live, Metadata } from '../contract/objects.ts';
+import { isRecord } from './digest.ts';
+
+type ManagedFields = NonNullable<Metadata['managedFields']>;
+
+/** Kubernetes' tree of owned fields: `f:<name>` for a field, `k:<keys>` and `v:<value>` for a list item. */
+interface FieldSet {
+  [step: string]: FieldSet;
+}
+
+const zalandoManager = 'postgres-operator';
+
+const isOurs = (entry: ManagedFields[number]) => entry.manager === fieldManager && entry.operation === 'Apply';
+const isZalandos = (entry: ManagedFields[number]) => entry.manager === zalandoManager && !entry.subresource;
+const fieldsOf = (entry: ManagedFields[number] | undefined) => (entry?.fieldsV1 ?? {}) as FieldSet;
+
+export function ownedFields(live: Live): FieldSet {
+  return fieldsOf(live.metadata.managedFields?.find(isOurs));
+}
+
+/**
+ * The paths of `value` that the field set does not cover. Whoever changes or removes a field takes it from its
+ * manager, so this finds drift without comparing values that the server has defaulted or normalised.
+ */
+export function uncoveredPaths(value: unknown, owned: FieldSet | undefined, path = ''): string[] {
+  if (!owned) return [path];
+  const atomic = path !== '' && Object.keys(owned).length === 0;
+  if (atomic) return [];
+  if (Array.isArray(value))
+    return value.flatMap((item, i) => uncoveredPaths(item, itemFields(item, owned), `${path}[${i}]`));
+  if (!isRecord(value)) return [];
+  return Object.entries(value).flatMap(([key, field]) =>
+    uncoveredPaths(field, owned[`f:${key}`], path ? `${path}.${key}` : key),
+  );
+}
+
+function itemFields(item: unknown, list: FieldSet): FieldSet | undefined {
+  if (!isRecord(item)) return list[`v:${JSON.stringify(item)}`];
+  const step = Object.keys(list).find((candidate) => {
+    if (!candidate.startsWith('k:')) return false;
+    // A key that the item lacks was defaulted, as a port's protocol is.
+    return Object.entries(JSON.parse(candidate.slice(2))).every(([key, value]) => (item[key] ?? value) === value);
+  });
+  return step === undefined ? undefined : list[step];
+}
+
+/** The paths that the field set covers and `value` has dropped. */
+export function droppedPaths(value: unknown, owned: FieldSet, path = ''): string[] {
+  if (value === undefined) return [path];
+  if (!isRecord(value)) return [];
+  return Object.entries(owned)
+    .filter(([step]) => step.startsWith('f:'))
+    .flatMap(([step, fields]) => droppedPaths(value[step.slice(2)], fields, `${path}${path && '.'}${step.slice(2)}`));
+}
+
+function union(a: FieldSet, b: FieldSet): FieldSet {
+  const merged = { ...a };
+  for (const [step, fields] of Object.entries(b)) merged[step] = union(a[step] ?? {}, fields);
+  return merged;
+}
+
+/**
+ * The object's `managedFields` with what Zalando's operator wrote counted as applied by pgherd, so that leaving such
+ * a field out removes it. Undefined if there is nothing to take over.
+ */
+export function takeOverFields(live: Live): ManagedFields | undefined {
+  const entries = live.metadata.managedFields ?? [];
+  const theirs = entries.find(isZalandos);
+  if (!theirs) return undefined;
+  const taken = entries.filter((entry) => isOurs(entry) || isZalandos(entry));
+  const fieldsV1 = taken.map(fieldsOf).reduce(union);
+  const ours = { ...theirs, manager: fieldManager, operation: 'Apply', fieldsV1 };
+  return [ours, ...entries.filter((entry) => !taken.includes(entry))];
+}
