@@ -50,8 +50,11 @@ export function loadKubeConfig({ file, context }: { file?: string; context?: str
 export class KubeClient {
   readonly kubeConfig: KubeConfig;
   readonly transport: Transport;
+  readonly #manager: string;
 
-  constructor(kubeConfig: KubeConfig, options: TransportOptions = {}) {
+  /** `manager` is the name under which the client's writes own fields. */
+  constructor(kubeConfig: KubeConfig, options: TransportOptions & { manager?: string } = {}) {
+    this.#manager = options.manager ?? fieldManager;
     this.kubeConfig = kubeConfig;
     this.transport = new Transport(kubeConfig, options);
   }
@@ -126,7 +129,7 @@ export class KubeClient {
     return this.request<T>({
       method,
       path: options?.subresource ? `${path}/${options.subresource}` : path,
-      query: { fieldManager, force, dryRun: options?.dryRun ? 'All' : undefined },
+      query: { fieldManager: this.#manager, force, dryRun: options?.dryRun ? 'All' : undefined },
       headers: { 'content-type': type },
       body,
     });

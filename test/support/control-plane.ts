@@ -1,0 +1,29 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { createKubectl, installCrds } from '../../services/sandbox/kubectl.ts';
+import { createKubernetes, type KubernetesOptions } from '../../services/sandbox/kubernetes.ts';
+
+const auditPolicy = {
+  apiVersion: 'audit.k8s.io/v1',
+  kind: 'Policy',
+  omitStages: ['RequestReceived', 'ResponseStarted'],
+  rules: [{ level: 'None', users: ['system:apiserver'] }, { level: 'Metadata' }],
+};
+
+/** etcd and an API server that keeps an audit log, with pgherd's CRDs. */
+export async function startControlPlane(options: KubernetesOptions & { crds?: boolean }) {
+  const { bin, dir, apiServerArgs = [] } = options;
+  const auditLog = join(dir, 'audit.log');
+  const policyFile = join(dir, 'audit-policy.json');
+  mkdirSync(dir, { recursive: true });
+  writeFileSync(policyFile, JSON.stringify(auditPolicy));
+  const audit = [`--audit-policy-file=${policyFile}`, `--audit-log-path=${auditLog}`, '--audit-log-maxsize=10000'];
+
+  const kubernetes = await createKubernetes({ ...options, apiServerArgs: [...audit, ...apiServerArgs] });
+  await kubernetes.start();
+  const crdModule = resolve('shared/contract/crds.ts');
+  if (options.crds !== false && existsSync(crdModule)) {
+    await installCrds(createKubectl(bin, kubernetes.kubeconfig), (await import(crdModule)).crds());
+  }
+  return { ...kubernetes, auditLog };
+}

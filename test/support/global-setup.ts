@@ -1,0 +1,32 @@
+import { join } from 'node:path';
+import type { TestProject } from 'vitest/node';
+import { installPrograms, run } from '../../services/sandbox/programs.ts';
+import { startControlPlane } from './control-plane.ts';
+import { scratchDirectory } from './scratch.ts';
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    bin: string;
+    scratch: string;
+    api: { url: string; caFile: string; token: string; kubeconfig: string; auditLog: string };
+  }
+}
+
+/** Builds the bin under test and starts the API server that the test files share. */
+export default async function setup(project: TestProject) {
+  const scratch = scratchDirectory();
+  const bin = await installPrograms({ env: process.env });
+  const [controlPlane] = await Promise.all([
+    startControlPlane({ bin, dir: join(scratch.path, 'kubernetes') }),
+    run(process.execPath, ['deploy/build.mjs']),
+  ]);
+  const { url, caFile, token, kubeconfig, auditLog } = controlPlane;
+  project.provide('bin', bin);
+  project.provide('scratch', scratch.path);
+  project.provide('api', { url, caFile, token, kubeconfig, auditLog });
+
+  return async () => {
+    await controlPlane.stop();
+    scratch.remove();
+  };
+}

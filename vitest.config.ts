@@ -1,0 +1,28 @@
+import { defineConfig } from 'vitest/config';
+
+const minute = 60_000;
+
+const project = (name: string, options: object) => ({
+  test: { name, include: [`test/${name}/**/*.test.ts`], ...options },
+});
+
+// Limits are generous: they are there to end a hung test, not to measure speed.
+const withServers = {
+  globalSetup: ['test/support/global-setup.ts'],
+  testTimeout: 3 * minute,
+  hookTimeout: 3 * minute,
+  expect: { poll: { timeout: minute, interval: 50 } },
+};
+
+export default defineConfig({
+  test: {
+    // These tests mostly wait for servers, so even two cores can run two files at once.
+    maxWorkers: '100%',
+    projects: [
+      project('unit', { testTimeout: minute }),
+      project('integration', withServers),
+      project('faults', { ...withServers, testTimeout: 10 * minute }),
+      project('cluster', { testTimeout: 10 * minute, hookTimeout: 10 * minute, fileParallelism: false }),
+    ],
+  },
+});
