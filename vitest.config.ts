@@ -22,7 +22,12 @@ export default defineConfig({
       project('unit', { testTimeout: minute }),
       project('integration', withServers),
       project('faults', { ...withServers, testTimeout: 10 * minute }),
-      project('cluster', { testTimeout: 10 * minute, hookTimeout: 10 * minute, fileParallelism: false }),
+      project('cluster', {
+        ...withServers,
+        globalSetup: ['test/cluster/support/global-setup.ts'],
+        testTimeout: 10 * minute,
+        hookTimeout: 10 * minute,
+      }),
     ],
   },
 });

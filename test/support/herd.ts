@@ -35,7 +35,10 @@ export interface HerdOptions {
 
 /** Gives the surrounding file or `describe` its own namespace, Redis, pgherd and, if asked for, PostgreSQL. */
 export function useHerd(options: HerdOptions = {}): Herd {
-  const herd = new Herd(options);
+  return withHooks(new Herd(options));
+}
+
+export function withHooks<H extends Herd>(herd: H): H {
   beforeAll(() => herd.setUp());
   beforeEach(({ onTestFailed }) => {
     const marks = new Map(herd.processes.map((pgherd) => [pgherd, pgherd.log().length]));

@@ -1,0 +1,35 @@
+import type { Metadata } from '../../../shared/contract/objects.ts';
+import { resources } from '../../../shared/kube/resources.ts';
+import { Herd, type HerdOptions, withHooks } from '../../support/herd.ts';
+import { postgresImage } from './images.ts';
+import { RunningCluster } from './running-cluster.ts';
+
+/** Patroni's shortest useful timings. It refuses a ttl under 20 s. */
+const quickPatroni = { loop_wait: 1, retry_timeout: 8, ttl: 20 };
+
+/** Like `useHerd`, in a Kubernetes that runs pods. There is no audit log, so `record()` does not work. */
+export function useBed(options: HerdOptions = {}): Bed {
+  const config = { docker_image: postgresImage, pod_terminate_grace_period: '30s', ...options.config };
+  return withHooks(new Bed({ ...options, config }));
+}
+
+export class Bed extends Herd {
+  /** Creates a `postgresql`, by default with one instance. It does not wait. */
+  async cluster(name: string, spec: { patroni?: object; [field: string]: unknown } = {}, metadata: Metadata = {}) {
+    const patroni = { ...quickPatroni, ...spec.patroni };
+    const manifest = await this.postgresql(name, { numberOfInstances: 1, ...spec, patroni }, metadata);
+    return new RunningCluster(this.kube, manifest);
+  }
+
+  /** Also removes the pods, which would slow down the files that follow. */
+  override async tearDown() {
+    await Promise.all(this.processes.map((pgherd) => pgherd.kill()));
+    for (const namespace of [...this.watchedNamespaces, this.operatorNamespace]) {
+      for (const manifest of await this.kube.list(resources.postgresql, { namespace })) {
+        await this.kube.patch(resources.postgresql, manifest.metadata, { metadata: { finalizers: null } });
+      }
+      await this.kubectl(['delete', 'namespace', namespace, '--wait=false']);
+    }
+    await super.tearDown();
+  }
+}

@@ -1,0 +1,99 @@
+import pg from 'pg';
+import { expect } from 'vitest';
+import type { ClusterStatus } from '../../../shared/contract/status.ts';
+import type { KubeClient } from '../../../shared/kube/client.ts';
+import { resources } from '../../../shared/kube/resources.ts';
+import { eventually } from '../../support/eventually.ts';
+import type { Login } from '../../support/postgres.ts';
+import { TestCluster } from '../../support/test-cluster.ts';
+
+export interface Target {
+  /** A user, whose Secret is read at each connection, or a login. The superuser by default. */
+  as?: string | Login;
+  database?: string;
+  /** A Service's name. The primary's by default. */
+  service?: string;
+  /** An address, instead of a Service. */
+  host?: string;
+}
+
+/** Pods start slowly on a loaded machine. */
+export const patient = { timeout: 180_000, interval: 200 };
+
+/** A manifest that has pods, reached as an application would: by Service name, with a Secret. */
+export class RunningCluster extends TestCluster {
+  readonly #kube: KubeClient;
+
+  constructor(kube: KubeClient, manifest: TestCluster) {
+    super(kube, 'postgresql', { ...manifest, resourceVersion: '' });
+    this.#kube = kube;
+  }
+
+  /** An open connection, which the caller ends. */
+  async connect({ as = 'postgres', database = 'postgres', service = this.name, host }: Target = {}) {
+    const { username, password } = typeof as === 'string' ? await this.credential(as) : as;
+    const client = new pg.Client({
+      host: host ?? `${service}.${this.namespace}.svc.cluster.local`,
+      user: username,
+      password,
+      database,
+      ssl: { rejectUnauthorized: false },
+      connectionTimeoutMillis: 2000,
+      query_timeout: 10_000,
+    });
+    // A failover ends connections.
+    client.on('error', () => {});
+    await client.connect();
+    return client;
+  }
+
+  /** The rows of the last statement. It tries once. */
+  async sql(statement: string, target?: Target) {
+    const client = await this.connect(target);
+    try {
+      return [await client.query(statement)].flat().at(-1)?.rows ?? [];
+    } finally {
+      await client.end();
+    }
+  }
+
+  /** Like `sql`, but retried until it succeeds: a Service follows its pods with a delay. */
+  eventualSql(statement: string, target?: Target) {
+    return eventually(() => this.sql(statement, target), patient);
+  }
+
+  async status() {
+    return ((await this.get()).status ?? {}) as ClusterStatus;
+  }
+
+  pods() {
+    const labels = { application: 'spilo', 'cluster-name': this.name };
+    return this.#kube.list(resources.Pod, { namespace: this.namespace, labels });
+  }
+
+  async podUids() {
+    return (await this.pods()).map((pod) => pod.metadata.uid);
+  }
+
+  /** Waits until the present generation is Ready and every member is up to date and streaming. */
+  settled() {
+    return eventually(async () => {
+      const { metadata, status } = await this.get();
+      const { conditions, ...details } = status as ClusterStatus;
+      const isTrue = (type: string) => expect.objectContaining({ type, status: 'True' });
+      const context = `${this.name}, whose status is ${JSON.stringify(status, null, 2)}`;
+      expect(details.observedGeneration, context).toBe(metadata.generation);
+      expect(conditions, context).toEqual(expect.arrayContaining([isTrue('Ready'), isTrue('WorkloadReady')]));
+      return details;
+    }, patient);
+  }
+
+  /** Waits until none of these pods is left and the cluster has settled. */
+  async rolled(uids: string[]) {
+    await eventually(async () => {
+      const left = (await this.podUids()).filter((uid) => uids.includes(uid));
+      expect(left, JSON.stringify(await this.status(), null, 2)).toEqual([]);
+    }, patient);
+    return this.settled();
+  }
+}
