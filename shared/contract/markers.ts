@@ -12,6 +12,8 @@ export const childMarkers = {
   owner: 'pgherd.io/owner',
   /** Annotation: `<digest of what was applied>.<resourceVersion that it replaced>`. */
   applied: 'pgherd.io/applied',
+  /** Annotation on a Secret that a person made and pgherd took up. Such a Secret is never deleted. */
+  adopted: 'pgherd.io/adopted',
 } as const;
 
 /** Annotations by which people steer a manifest. A request acts once per distinct value. */

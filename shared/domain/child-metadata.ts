@@ -23,7 +23,11 @@ export function inheritedAnnotations(cluster: Cluster, config: Config): Strings 
   return pick(cluster.annotations, config.inherited_annotations);
 }
 
+/** A child that carried one of these would be claimed, and then pruned, by Argo CD or Flux. */
+const trackingKey = /^(argocd\.argoproj\.io|(kustomize|helm)\.toolkit\.fluxcd\.io)\//;
+
 export function isDownscalerAnnotation(key: string, config: Config): boolean {
+  if (trackingKey.test(key)) return config.downscaler_annotations.includes(key);
   return config.downscaler_annotations.some((pattern) => new RegExp(pattern).test(key));
 }
 

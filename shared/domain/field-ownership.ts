@@ -73,3 +73,9 @@ export function takeOverFields(live: Live): ManagedFields | undefined {
   const ours = { ...theirs, manager: fieldManager, operation: 'Apply', fieldsV1 };
   return [ours, ...entries.filter((entry) => !taken.includes(entry))];
 }
+
+/** The field manager that wrote last, as far as times in whole seconds tell. Kubernetes records no user name. */
+export function lastWriter({ managedFields = [] }: Metadata): string | undefined {
+  const writers = managedFields.filter(({ manager, subresource }) => manager !== fieldManager && !subresource);
+  return writers.toSorted((a, b) => (a.time ?? '').localeCompare(b.time ?? '')).at(-1)?.manager;
+}

@@ -1,4 +1,7 @@
 import type { ReconcileKind } from '../../../shared/contract/jobs.ts';
 import type { Job } from '../job.ts';
+import { serviceReconcile } from './service-reconcile/index.ts';
 
-export const jobs: Partial<Record<ReconcileKind, Job>> = {};
+export const jobs: Partial<Record<ReconcileKind, Job>> = {
+  'service-reconcile': serviceReconcile,
+};

@@ -1,0 +1,2 @@
+export const serviceNames = ['watcher', 'dispatcher', 'worker', 'dashboard'] as const;
+export type ServiceName = (typeof serviceNames)[number];

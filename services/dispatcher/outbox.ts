@@ -1,0 +1,81 @@
+import type { Redis } from 'ioredis';
+import type { Logger } from 'pino';
+import type { LogEntry } from '../../shared/contract/events.ts';
+import { jobKinds } from '../../shared/contract/jobs.ts';
+import { sweep, workFor } from '../../shared/domain/dispatch.ts';
+import { type Fleet, startOfLog } from '../../shared/domain/fleet.ts';
+import { keys } from '../../shared/event-log/keys.ts';
+import { LogDiverged } from '../../shared/event-log/log.ts';
+import { type Follower, loadFleet } from '../../shared/event-log/projection.ts';
+import { forgetReports } from '../../shared/event-log/reports.ts';
+import type { Queues, Ticket } from '../../shared/queue/queues.ts';
+import type { Runtime } from '../../shared/runtime/service.ts';
+import { Housekeeper } from './housekeeper.ts';
+
+/**
+ * Turns log entries into jobs. It enqueues, then moves its position, so a crash repeats jobs and never loses one.
+ * For the same reason a second dispatcher does no harm.
+ */
+export class Outbox implements Follower {
+  readonly #redis: Redis;
+  readonly #log: Logger;
+  readonly #queues: Queues;
+  readonly #housekeeper: Housekeeper;
+  #tickets: Ticket[] = [];
+  #departed: string[] = [];
+  loaded = false;
+
+  constructor({ redis, log, settings }: Runtime, queues: Queues) {
+    this.#redis = redis;
+    this.#log = log;
+    this.#queues = queues;
+    this.#housekeeper = new Housekeeper(redis, log, settings.historyEvents);
+    redis.on('close', () => {
+      this.loaded = false;
+    });
+  }
+
+  async load(): Promise<Fleet> {
+    this.#tickets = [];
+    this.#departed = [];
+    const dispatched = await this.#redis.get(keys.dispatched);
+    this.loaded = true;
+    const fleet = await loadFleet(this.#redis, dispatched ?? startOfLog);
+    await this.#sweepIfRestarted(fleet);
+    return fleet;
+  }
+
+  onEntry({ id, event }: LogEntry, fleet: Fleet): void {
+    if (!event) this.#log.warn({ event: id }, 'cannot read this event; reconciling every cluster in its place');
+    if (event?.type === 'ClusterRemoved' || event?.type === 'ClusterReleased') this.#departed.push(event.cluster.uid);
+    // A follow-up belongs to whatever caused the job before it.
+    const cause = event?.type === 'JobCompleted' ? event.cause : id;
+    for (const work of workFor(event, fleet)) this.#tickets.push({ ...work, cause });
+  }
+
+  async onBatch(fleet: Fleet, size: number): Promise<void> {
+    if (size > 0) {
+      await Promise.all(this.#departed.splice(0).map((uid) => this.#forget(uid)));
+      await this.#queues.enqueue(this.#tickets.splice(0));
+      await this.#redis.set(keys.dispatched, fleet.position);
+    }
+    if (!this.loaded) throw new LogDiverged('the connection to Redis was lost');
+    await this.#housekeeper.afterBatch(fleet, size);
+  }
+
+  async #forget(uid: string): Promise<void> {
+    await Promise.all([forgetReports(this.#redis, uid), this.#queues.cancelTimers(uid, jobKinds)]);
+  }
+
+  /**
+   * A Redis that restarted or failed over may have lost a job or a timer, yet taken the acknowledgement that followed
+   * it from a client that had reconnected. Running every job once more covers whatever it was.
+   */
+  async #sweepIfRestarted(fleet: Fleet): Promise<void> {
+    const server = /run_id:(\w+)/.exec(await this.#redis.info('server'))?.[1] ?? '';
+    if (server === (await this.#redis.get(keys.server))) return;
+    if (fleet.clusters.size > 0) this.#log.info('Redis has restarted or failed over; reconciling every cluster');
+    await this.#queues.enqueue(sweep(fleet, jobKinds).map((work) => ({ ...work, cause: 'redis-restart' })));
+    await this.#redis.set(keys.server, server);
+  }
+}

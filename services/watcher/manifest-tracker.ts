@@ -1,0 +1,133 @@
+import { type ClusterKind, type ClusterRef, parseCluster } from '../../shared/contract/cluster.ts';
+import type { Config } from '../../shared/contract/config/index.ts';
+import type { FleetEvent, ManifestEventType } from '../../shared/contract/events.ts';
+import { finalizer, requests } from '../../shared/contract/markers.ts';
+import type { Live, Unparsed } from '../../shared/contract/objects.ts';
+import { deletionIntent } from '../../shared/domain/deletion.ts';
+import { coreKinds, isHandledBy, isPausedManifest, usedKinds } from '../../shared/domain/features.ts';
+import { lastWriter } from '../../shared/domain/field-ownership.ts';
+import { type ClusterView, changedDigests, type Digests, isPaused } from '../../shared/domain/fleet.ts';
+import { eventsForPath, isSpecPath, metadataDigests, specDigests } from '../../shared/domain/manifest-digests.ts';
+import type { Change, WatchHandler } from '../../shared/kube/watch.ts';
+import type { Settings } from '../../shared/runtime/settings.ts';
+import type { Observer } from './observer.ts';
+import { subscriptionsOf } from './sources.ts';
+
+interface Seen {
+  ref: ClusterRef;
+  generation: number;
+  digests: Digests;
+  uses: readonly string[];
+  finalized: boolean;
+  /** What the log knew, until this session has seen the manifest itself. */
+  view?: ClusterView;
+}
+
+interface Surroundings {
+  settings: Settings;
+  config(): Config;
+  observer: Observer;
+  emit(event: FleetEvent): void;
+}
+
+/** Compares the manifests of one kind in one namespace, or in all, with their last digests and raises the events. */
+export class ManifestTracker implements WatchHandler<Unparsed> {
+  readonly #kind: ClusterKind;
+  readonly #around: Surroundings;
+  readonly #seen = new Map<string, Seen>();
+
+  constructor(kind: ClusterKind, views: readonly ClusterView[], around: Surroundings) {
+    this.#kind = kind;
+    this.#around = around;
+    for (const view of views) this.#seen.set(view.ref.uid, { ...view, finalized: false, view });
+  }
+
+  onListed(manifest: Live<Unparsed>): void {
+    this.onChange('MODIFIED', manifest);
+  }
+
+  onListEnd(uids: ReadonlySet<string>): void {
+    for (const [uid, { ref, view }] of this.#seen) {
+      if (uids.has(uid)) continue;
+      const intent = deletionIntent(ref, this.#around.config(), new Date());
+      // Its last annotations are unknown. The claims' own retention policy has done what the configuration asks.
+      const tombstone = { protected: intent.protected || (view !== undefined && isPaused(view)), removeData: false };
+      this.#forget({ type: 'ClusterRemoved', cluster: ref, tombstone });
+    }
+  }
+
+  onChange(change: Change, manifest: Live<Unparsed>): void {
+    const { metadata } = manifest;
+    const before = this.#seen.get(metadata.uid);
+    if (!isHandledBy(this.#around.settings.controllerId, metadata)) {
+      if (before) this.#forget({ type: 'ClusterReleased', cluster: before.ref });
+    } else if (change === 'DELETED') {
+      const tombstone = deletionIntent(metadata, this.#around.config(), new Date());
+      this.#forget({ type: 'ClusterRemoved', cluster: this.#refOf(manifest), tombstone });
+    } else {
+      const after = this.#inspect(manifest, before);
+      this.#seen.set(metadata.uid, after);
+      this.#raise(manifest, before, after);
+    }
+  }
+
+  /** Parses the manifest only if its spec is new to this session: most watch events are status writes. */
+  #inspect(manifest: Live<Unparsed>, before: Seen | undefined): Seen {
+    const { metadata } = manifest;
+    const generation = metadata.generation ?? 0;
+    const finalized = metadata.finalizers?.includes(finalizer) ?? false;
+    if (before && !before.view && before.generation === generation) {
+      const spec = Object.entries(before.digests).filter(([path]) => isSpecPath(path));
+      return { ...before, finalized, digests: { ...Object.fromEntries(spec), ...metadataDigests(metadata) } };
+    }
+    const { observer, config, settings } = this.#around;
+    const ref = this.#refOf(manifest);
+    const parsed = parseCluster(manifest);
+    const cluster = parsed.ok ? parsed.cluster : undefined;
+    observer.subscribe(ref, subscriptionsOf(ref, cluster, config(), settings.operatorNamespace), before?.view);
+    const digests = { ...specDigests(manifest.spec), ...metadataDigests(metadata) };
+    return { ref, generation, finalized, digests, uses: cluster ? usedKinds(cluster) : coreKinds };
+  }
+
+  #raise({ metadata }: Live<Unparsed>, before: Seen | undefined, after: Seen): void {
+    const changes = changedDigests(before?.digests ?? {}, after.digests);
+    const events = new Map<ManifestEventType, typeof changes>();
+    if (before) {
+      for (const [path, digest] of Object.entries(changes)) {
+        for (const type of eventsForPath(path, this.#around.config()))
+          events.set(type, { ...events.get(type), [path]: digest });
+      }
+      const edits = after.generation - before.generation;
+      if (edits > 1 || edits < 0 || (edits === 1 && events.size === 0)) events.set('EditsMissed', {});
+      if (before.finalized && !after.finalized && !metadata.deletionTimestamp) events.set('FinalizerRemoved', {});
+    } else {
+      events.set('ClusterAdded', changes);
+      if (isPausedManifest(metadata)) events.set('PauseChanged', {});
+      if (metadata.deletionTimestamp) events.set('DeletionRequested', {});
+    }
+    for (const [type, digests] of events) {
+      const requester = /Requested$|^PauseChanged$/.test(type)
+        ? metadata.annotations?.[requests.requestedBy]
+        : undefined;
+      const actor = (type !== 'DeletionRequested' && requester) || lastWriter(metadata);
+      this.#around.emit({
+        type,
+        cluster: after.ref,
+        generation: after.generation,
+        digests,
+        uses: [...after.uses],
+        actor,
+      });
+    }
+  }
+
+  #forget(event: FleetEvent & { cluster: ClusterRef }): void {
+    this.#seen.delete(event.cluster.uid);
+    this.#around.observer.unsubscribe(event.cluster.uid);
+    this.#around.emit(event);
+  }
+
+  #refOf({ metadata: { namespace, name, uid } }: Live): ClusterRef {
+    return { kind: this.#kind, namespace, name, uid };
+  }
+}

@@ -1,0 +1,159 @@
+import type { KubeObject } from '../../shared/contract/objects.ts';
+import type { Fleet } from '../../shared/domain/fleet.ts';
+import { referenceKeys } from '../../shared/domain/references.ts';
+import { FencedAppender } from '../../shared/event-log/log.ts';
+import { loadFleet } from '../../shared/event-log/projection.ts';
+import type { Selection } from '../../shared/kube/client.ts';
+import type { KubeError } from '../../shared/kube/errors.ts';
+import { type Resource, resources } from '../../shared/kube/resources.ts';
+import { listAndWatch, type WatchHandler } from '../../shared/kube/watch.ts';
+import { aborted, persist } from '../../shared/runtime/retry.ts';
+import type { Runtime } from '../../shared/runtime/service.ts';
+import { watchedNamespaces } from '../../shared/runtime/settings.ts';
+import { ConfigTracker } from './config-tracker.ts';
+import { Emitter } from './emitter.ts';
+import { ManifestTracker } from './manifest-tracker.ts';
+import { Observer } from './observer.ts';
+import { type Cause, SourceTracker } from './source-tracker.ts';
+import { leavingNode, podsOnNode, sourcesFor } from './sources.ts';
+import { Topics } from './topics.ts';
+
+/** The configuration keys that decide what is watched. */
+const watchKeys: readonly string[] = [
+  ...referenceKeys,
+  'watched_namespace',
+  'cluster_labels',
+  'cluster_name_label',
+  'pod_role_label',
+];
+
+/**
+ * One comparison of Kubernetes with the log, and the watches that follow it. It ends with the Lease's term, when the
+ * configuration changes what to watch, or with an error when Redis has lost an append. The next one starts afresh.
+ */
+export class Session {
+  readonly #runtime: Runtime;
+  readonly #ending = new AbortController();
+  readonly #signal: AbortSignal;
+  caughtUp = false;
+
+  constructor(runtime: Runtime, term: AbortSignal) {
+    this.#runtime = runtime;
+    this.#signal = AbortSignal.any([term, this.#ending.signal]);
+  }
+
+  async run(): Promise<void> {
+    const { redis, log } = this.#runtime;
+    const emitter = new Emitter(await FencedAppender.claim(redis), log);
+    const watched = new AbortController();
+    const appending = emitter.run(watched.signal).finally(() => this.#ending.abort());
+    const watching = this.#watchAll(emitter).finally(() => watched.abort());
+    await Promise.allSettled([appending, watching]);
+    await Promise.all([appending, watching]);
+  }
+
+  async #watchAll({ emit }: Emitter): Promise<void> {
+    const { redis, settings } = this.#runtime;
+    const fleet = await loadFleet(redis);
+    const configs = new ConfigTracker(this.#runtime, fleet, emit);
+    await configs.refresh();
+    this.#followConfig(configs);
+
+    const topics = new Topics();
+    const observer = new Observer(topics, emit);
+    const namespaces = watchedNamespaces(settings, configs.config.watched_namespace);
+    const manifests = this.#watchManifests(fleet, namespaces, {
+      settings,
+      config: () => configs.config,
+      observer,
+      emit,
+    });
+
+    const trackers: SourceTracker[] = [];
+    const leavingNodes = new Set<string>();
+    const notify = (topic: string, cause: Cause) => {
+      observer.notify(topic, cause);
+      if (!topic.startsWith(leavingNode(''))) return;
+      const node = topic.slice(leavingNode('').length);
+      if (!this.caughtUp) leavingNodes.add(node);
+      for (const pods of new Set(trackers.flatMap((tracker) => tracker.versionsIn(podsOnNode(node)))))
+        observer.notify(pods, cause);
+    };
+    const sources = sourcesFor(configs.config, namespaces, settings.operatorNamespace).map((source) => {
+      const tracker = new SourceTracker(source, topics, notify);
+      trackers.push(tracker);
+      return this.#watch(source.resource, source.selection, tracker, source.optional);
+    });
+
+    await Promise.race([Promise.all([...manifests, ...sources]), aborted(this.#signal)]);
+    if (this.#signal.aborted) return;
+    observer.catchUp();
+    this.caughtUp = true;
+    for (const node of leavingNodes) notify(leavingNode(node), { object: `Node ${node}`, change: 'edited' });
+    this.#runtime.log.info({ namespaces: namespaces.map((name) => name ?? '*') }, 'watching');
+
+    const recording = setInterval(() => observer.record('settled'), 500);
+    await aborted(this.#signal);
+    clearInterval(recording);
+    observer.record('all');
+  }
+
+  #watchManifests(
+    fleet: Fleet,
+    namespaces: (string | undefined)[],
+    around: ConstructorParameters<typeof ManifestTracker>[2],
+  ) {
+    const views = [...fleet.clusters.values()];
+    const covers = (namespace: string | undefined, { ref }: (typeof views)[number]) =>
+      !namespace || namespace === ref.namespace;
+    for (const view of views) {
+      if (!namespaces.some((namespace) => covers(namespace, view)))
+        around.emit({ type: 'ClusterReleased', cluster: view.ref });
+    }
+    return namespaces.flatMap((namespace) =>
+      (['postgresql', 'ExternalPostgres'] as const).map((kind) => {
+        const known = views.filter((view) => view.ref.kind === kind && covers(namespace, view));
+        return this.#watch(resources[kind], { namespace }, new ManifestTracker(kind, known, around));
+      }),
+    );
+  }
+
+  #followConfig(configs: ConfigTracker): void {
+    const options = { log: this.#runtime.log, signal: this.#signal };
+    let refreshed = Promise.resolve();
+    const onEdit = () => {
+      refreshed = refreshed.then(async () => {
+        const changed = await persist('read the configuration', () => configs.refresh(), options);
+        if (changed?.some((key) => watchKeys.includes(key))) this.#ending.abort();
+      });
+    };
+    void configs.watch(onEdit, this.#signal);
+  }
+
+  /** Starts a watch. Resolves after its first list, or once the kind proves unavailable: the others need not wait. */
+  #watch(resource: Resource, selection: Selection, tracker: WatchHandler<KubeObject>, optional = false): Promise<void> {
+    const { log, kube } = this.#runtime;
+    let reported = false;
+    return new Promise((resolve) => {
+      const handler: WatchHandler<KubeObject> = {
+        onListed: (object) => tracker.onListed(object),
+        onChange: (change, object) => tracker.onChange(change, object),
+        onListEnd(uids) {
+          tracker.onListEnd(uids);
+          reported = false;
+          resolve();
+        },
+        onUnavailable({ message }: KubeError) {
+          if (!reported)
+            log[optional ? 'debug' : 'error'](
+              { kind: resource.kind, error: message },
+              'cannot watch this kind; trying again',
+            );
+          reported = true;
+          resolve();
+        },
+      };
+      void listAndWatch(kube(), resource, selection, handler, { log, signal: this.#signal });
+    });
+  }
+}

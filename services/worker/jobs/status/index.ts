@@ -1,0 +1,66 @@
+import type { Redis } from 'ioredis';
+import { finalizer, requests } from '../../../../shared/contract/markers.ts';
+import type { Live, Unparsed } from '../../../../shared/contract/objects.ts';
+import { type ClusterStatus, clusterStatusSchema } from '../../../../shared/contract/status.ts';
+import { digest } from '../../../../shared/domain/digest.ts';
+import { coreKinds, isPausedManifest, wantedKinds } from '../../../../shared/domain/features.ts';
+import { inputsDigest } from '../../../../shared/domain/manifest-digests.ts';
+import { done, type Outcome } from '../../../../shared/domain/outcome.ts';
+import { nextStatus, type StatusInput } from '../../../../shared/domain/status.ts';
+import { type Reports, readReports } from '../../../../shared/event-log/reports.ts';
+import { unless } from '../../../../shared/kube/errors.ts';
+import { publishEvent } from '../../../../shared/kube/events.ts';
+import { resources } from '../../../../shared/kube/resources.ts';
+import { type Admission, admit } from '../../admission.ts';
+import type { Task } from '../../task.ts';
+import { setFinalizer } from './finalizer.ts';
+import { noticesFor } from './notices.ts';
+
+type StatusTask = Task & { manifest: Live<Unparsed>; redis: Redis };
+
+/** The only writer of a manifest's status. It also keeps the finalizer as configured. */
+export async function runStatus(task: StatusTask): Promise<Outcome> {
+  const { kube, ref, config, log, now } = task;
+  const reports = await readReports(task.redis, ref.uid);
+  const admission = admit(task.manifest, config);
+  const foreignCrd = !admission.ok && admission.reason === 'ForeignCRD';
+  const { deletionTimestamp, generation = 0, finalizers = [] } = task.manifest.metadata;
+  const keepsFinalizer = deletionTimestamp || foreignCrd ? finalizers.includes(finalizer) : config.enable_finalizers;
+  const manifest = await setFinalizer(kube, ref, task.manifest, keepsFinalizer);
+  if (!manifest) return done();
+
+  const previous = clusterStatusSchema.safeParse(manifest.status).data ?? {};
+  const status = nextStatus({
+    generation,
+    previous,
+    reports,
+    inputs: (kind) => inputsDigest(kind, manifest.spec),
+    wanted: admission.ok ? wantedKinds(admission.cluster) : coreKinds,
+    warnings: admission.ok ? admission.warnings : [],
+    hold: holdOf(manifest, admission, reports),
+    now,
+  });
+  // Another CRD keeps only Zalando's word.
+  const stored: ClusterStatus = foreignCrd ? { PostgresClusterStatus: status.PostgresClusterStatus } : status;
+  if (digest(stored) === digest(previous)) return done();
+
+  const { managedFields: _, ...metadata } = manifest.metadata;
+  const written = await unless(
+    [404],
+    kube.replace(resources[ref.kind], { ...manifest, metadata, status: stored }, { subresource: 'status' }),
+  );
+  if (written) await Promise.all(noticesFor(previous, status).map((notice) => publishEvent(kube, log, ref, notice)));
+  return done();
+}
+
+function holdOf({ metadata }: Live, admission: Admission, { deletion }: Reports): StatusInput['hold'] {
+  if (isPausedManifest(metadata)) {
+    return {
+      kind: 'paused',
+      reason: 'Paused',
+      message: `nothing is applied while the annotation ${requests.paused} is true`,
+    };
+  }
+  if (metadata.deletionTimestamp && deletion) return { ...deletion, kind: 'deleting' };
+  return admission.ok ? undefined : { ...admission, kind: 'invalid' };
+}

@@ -1,0 +1,111 @@
+import type { Logger } from 'pino';
+import type { Config } from '../../shared/contract/config/index.ts';
+import type { Live, Unparsed } from '../../shared/contract/objects.ts';
+import { priorities } from '../../shared/domain/dispatch.ts';
+import { isHandledBy } from '../../shared/domain/features.ts';
+import type { Outcome } from '../../shared/domain/outcome.ts';
+import { readReport, recordCompletion } from '../../shared/event-log/reports.ts';
+import type { Perform } from '../../shared/kube/children.ts';
+import { publishEvent } from '../../shared/kube/events.ts';
+import { resources } from '../../shared/kube/resources.ts';
+import { type Delivery, lockMs } from '../../shared/queue/consumer.ts';
+import type { Queues } from '../../shared/queue/queues.ts';
+import { persist } from '../../shared/runtime/retry.ts';
+import type { Runtime } from '../../shared/runtime/service.ts';
+import { completionOf, isWorthLogging, nextRun } from './completion.ts';
+import { cachedConfig } from './config-cache.ts';
+import { execute } from './execute.ts';
+import { runDeletion } from './jobs/deletion/index.ts';
+import { runStatus } from './jobs/status/index.ts';
+import { reconcile } from './reconcile.ts';
+
+/** More than this many Kubernetes Events from one job would bury the rest of `kubectl describe`. */
+const maxEvents = 10;
+
+/** Takes a ticket from a queue through its job to its report, its timer and its log line. */
+export class Processor {
+  readonly #runtime: Runtime;
+  readonly #queues: Queues;
+  readonly #config: () => Promise<Config>;
+
+  constructor(runtime: Runtime, queues: Queues) {
+    this.#runtime = runtime;
+    this.#queues = queues;
+    this.#config = cachedConfig(runtime);
+  }
+
+  async process(delivery: Delivery): Promise<string> {
+    const { ticket } = delivery;
+    const { redis, kube } = this.#runtime;
+    const { namespace, name, uid } = ticket.cluster;
+    const log = this.#runtime.log.child({ cluster: `${namespace}/${name}`, job: ticket.kind, event: ticket.cause });
+    const started = Date.now();
+
+    let manifest: Live<Unparsed> | undefined;
+    const execution = await execute(async (perform) => {
+      const [config, found] = await Promise.all([
+        this.#config(),
+        kube().get(resources[ticket.cluster.kind], ticket.cluster),
+      ]);
+      manifest = found;
+      return this.#run(delivery, { manifest, config, perform, log });
+    });
+    const { ending, effects } = execution;
+    if (!ending) return 'skipped';
+    const durationMs = Date.now() - started;
+
+    // Dropping out here would lose the retry, so only the end of the process may; BullMQ then runs the job again.
+    const conclude = async () => {
+      const previous = await readReport(redis, uid, ticket.kind);
+      const event = completionOf({ ...execution, ending, delivery, manifest, previous, durationMs });
+      const next = nextRun(ending, ticket.attempt);
+      if (next)
+        await this.#queues.setTimer(
+          { ...ticket, cause: 'timer', priority: priorities.timer, attempt: next.attempt },
+          next.delayMs,
+        );
+      const logged = isWorthLogging(event);
+      if (logged) await recordCompletion(redis, event);
+      const level = event.report && ending.state !== 'done' && ending.state !== 'waiting' ? 'warn' : 'info';
+      log[logged ? level : 'debug'](
+        { state: ending.state, reason: ending.reason, effects: effects.length, durationMs },
+        ending.message || 'job finished',
+      );
+      // It may have lost its lock and run beside a successor, whose work or report it has then overwritten.
+      if (Date.now() - started > lockMs / 2 && (effects.length > 0 || event.report))
+        await this.#queues.enqueue([ticket]);
+    };
+    await persist('record the job', conclude, { log });
+
+    const notices = effects.flatMap(({ event, action, kind, name, detail }) =>
+      event
+        ? [
+            {
+              type: 'Normal' as const,
+              reason: event,
+              message: `${action} ${kind} ${name}${detail ? `: ${detail}` : ''}`,
+            },
+          ]
+        : [],
+    );
+    await Promise.all(notices.slice(0, maxEvents).map((notice) => publishEvent(kube(), log, ticket.cluster, notice)));
+    // Only so that Bull Board lists it: the timer does the retrying.
+    if (ending.state === 'failed') throw new Error(ending.message);
+    return ending.state;
+  }
+
+  async #run(
+    { ticket }: Delivery,
+    found: { manifest: Live<Unparsed> | undefined; config: Config; perform: Perform; log: Logger },
+  ): Promise<Outcome | undefined> {
+    const { settings, redis, kube } = this.#runtime;
+    const { kind, cluster: ref, tombstone } = ticket;
+    const { operatorNamespace } = settings;
+    const task = { ...found, ref, tombstone, kube: kube(), operatorNamespace, now: new Date(), dryRun: false };
+    const { manifest } = found;
+    if (manifest && !isHandledBy(settings.controllerId, manifest.metadata)) return undefined;
+    if (kind === 'deletion') return runDeletion(task);
+    if (manifest?.metadata.uid !== ref.uid) return undefined;
+    return kind === 'status' ? runStatus({ ...task, manifest, redis }) : reconcile(kind, task);
+  }
+}

@@ -1,0 +1,24 @@
+import type { ReconcileKind } from '../../shared/contract/jobs.ts';
+import { missingConfirmations } from '../../shared/domain/deletion.ts';
+import { isPausedManifest } from '../../shared/domain/features.ts';
+import { done, type Outcome, stalled } from '../../shared/domain/outcome.ts';
+import { Children } from '../../shared/kube/children.ts';
+import { admit } from './admission.ts';
+import { jobs } from './jobs/index.ts';
+import type { Task } from './task.ts';
+
+/** Runs one of the jobs that converge a cluster, unless the manifest is paused, on its way out, or unusable. */
+export async function reconcile(kind: ReconcileKind, task: Task): Promise<Outcome | undefined> {
+  const { manifest, config, kube, perform, now } = task;
+  if (!manifest || isPausedManifest(manifest.metadata)) return undefined;
+  // While delete protection holds the deletion up, the cluster is still in service.
+  if (manifest.metadata.deletionTimestamp && missingConfirmations(manifest.metadata, config, now).length === 0)
+    return undefined;
+  const admission = admit(manifest, config);
+  if (!admission.ok) {
+    // No event tells of a replaced CRD, so that case is retried.
+    return stalled(admission.reason, admission.message, admission.reason === 'ForeignCRD' ? {} : { recheck: 'never' });
+  }
+  const { cluster } = admission;
+  return (await jobs[kind]?.run({ ...task, cluster, children: new Children(kube, cluster, perform) })) ?? done();
+}

@@ -1,0 +1,11 @@
+import type { ClusterRef } from '../../shared/contract/cluster.ts';
+import type { Tombstone } from '../../shared/contract/events.ts';
+import type { Live, Unparsed } from '../../shared/contract/objects.ts';
+import type { JobContext } from './job.ts';
+
+/** What any job starts from, before the manifest is known to be valid, or even to exist. */
+export interface Task extends Omit<JobContext, 'cluster' | 'children'> {
+  ref: ClusterRef;
+  manifest: Live<Unparsed> | undefined;
+  tombstone?: Tombstone;
+}

@@ -1,0 +1,67 @@
+import type { ClusterRef } from '../contract/cluster.ts';
+import { type EventOf, type FleetEvent, isManifestEvent, isObservation, type Tombstone } from '../contract/events.ts';
+import { type JobKind, jobKinds, reconcileKinds } from '../contract/jobs.ts';
+import { type ClusterView, type Fleet, isDeleting, outstandingJobs } from './fleet.ts';
+import { isSpecPath } from './manifest-digests.ts';
+import { jobsAffectedByConfig, routes } from './routes.ts';
+
+/** Lower goes first. BullMQ runs jobs of priority 0 before all that have one. */
+export const priorities = { edit: 0, newCluster: 10, timer: 20, metadata: 30, catchUp: 40, sweep: 1000 };
+
+/** A job to enqueue. It names a cluster and says nothing of what to do: the job reads the present state. */
+export interface Work {
+  kind: JobKind;
+  cluster: ClusterRef;
+  priority: number;
+  tombstone?: Tombstone;
+}
+
+/** The jobs that an event calls for. `fleet` has already folded the event. */
+export function workFor(event: FleetEvent | undefined, fleet: Fleet): Work[] {
+  // Whatever an unreadable entry asked for, the jobs will find it.
+  if (!event) return sweep(fleet, jobKinds);
+  if (event.type === 'ConfigChanged') return sweep(fleet, jobsAffectedByConfig(Object.keys(event.digests)));
+  if (event.type === 'ConfigRejected') return [];
+  if (event.type === 'ClusterRemoved') {
+    return [{ kind: 'deletion', cluster: event.cluster, priority: priorities.edit, tombstone: event.tombstone }];
+  }
+  const view = fleet.clusters.get(event.cluster.uid);
+  if (!view) return [];
+  if (event.type === 'JobCompleted') return work(view, followUps(event, view), event.priority);
+  if (isObservation(event)) return work(view, routes[event.type], event.object ? priorities.edit : priorities.catchUp);
+  if (!isManifestEvent(event)) return [];
+
+  const affected = work(view, routes[event.type], editPriorities[event.type] ?? priorities.edit);
+  if (!Object.keys(event.digests).some(isSpecPath)) return affected;
+  // The edit may be the fix for a job that it does not otherwise affect, as when the manifest was invalid.
+  const stuck = reconcileKinds.filter((kind) => view.reports[kind]?.state === 'stalled');
+  // Somebody has to move `observedGeneration`, even if no job has anything to do.
+  return [...affected, ...work(view, affected.length > 0 ? stuck : [...stuck, 'status'], priorities.edit)];
+}
+
+/** These come by the hundred from a deploy tool, and must not delay a person's edit. */
+const editPriorities: Partial<Record<FleetEvent['type'], number>> = {
+  ClusterAdded: priorities.newCluster,
+  AnnotationsChanged: priorities.metadata,
+  LabelsChanged: priorities.metadata,
+  OwnersChanged: priorities.metadata,
+};
+
+/** One status write serves all the jobs of an edit, unless one of them has trouble to show at once. */
+function followUps(event: EventOf<'JobCompleted'>, view: ClusterView): readonly JobKind[] {
+  const showNow = event.state !== 'done' || outstandingJobs(view).length === 0;
+  return event.report && showNow && event.job !== 'status' ? [...event.wake, 'status'] : event.wake;
+}
+
+function work(view: ClusterView, kinds: readonly JobKind[], priority: number): Work[] {
+  const applies = (kind: JobKind) =>
+    kind === 'status' || (kind === 'deletion' ? isDeleting(view) : view.uses.includes(kind));
+  return kinds.filter(applies).map((kind) => ({ kind, cluster: view.ref, priority }));
+}
+
+/** UIDs are random, so their first digits spread a sweep over all namespaces and keep each cluster's jobs together. */
+export function sweep(fleet: Fleet, kinds: readonly JobKind[]): Work[] {
+  return [...fleet.clusters.values()].flatMap((view) =>
+    work(view, kinds, priorities.sweep + (Number.parseInt(view.ref.uid.slice(0, 3), 16) || 0)),
+  );
+}

@@ -1,0 +1,46 @@
+import type { Cluster } from '../contract/cluster.ts';
+import type { Config, ConfigKey } from '../contract/config/index.ts';
+import type { ObservationType } from '../contract/events.ts';
+import { podBindingName } from './services/pod-account.ts';
+
+/** An object that a cluster depends on without owning it, and the event that a change to it raises. */
+export interface Reference {
+  kind: 'Secret' | 'ConfigMap' | 'ServiceAccount' | 'RoleBinding' | 'PostgresTeam';
+  /** Left out, it is each cluster's own namespace. */
+  namespace?: string;
+  /** `*` stands for all objects of the kind, in every watched namespace. */
+  name: string;
+  raises: ObservationType;
+}
+
+/** The configuration keys that `configReferences` reads. A change to one makes the watcher list afresh. */
+export const referenceKeys: readonly ConfigKey[] = [
+  'pod_service_account_name',
+  'pod_service_account_role_binding_definition',
+  'pod_environment_secret',
+  'pod_environment_configmap',
+];
+
+/** What every `postgresql` depends on. */
+export function configReferences(config: Config, operatorNamespace: string): Reference[] {
+  const references: Reference[] = [
+    { kind: 'ServiceAccount', name: config.pod_service_account_name, raises: 'AccountDrifted' },
+    { kind: 'RoleBinding', name: podBindingName(config), raises: 'AccountDrifted' },
+  ];
+  const raises = 'PodEnvironmentChanged';
+  if (config.pod_environment_secret) references.push({ kind: 'Secret', name: config.pod_environment_secret, raises });
+  const configMap = config.pod_environment_configmap;
+  if (configMap) {
+    references.push({ kind: 'ConfigMap', ...configMap, raises });
+    if (!configMap.namespace)
+      references.push({ kind: 'ConfigMap', ...configMap, namespace: operatorNamespace, raises });
+  }
+  return references;
+}
+
+/** The Secrets that one manifest names. */
+export function manifestReferences(cluster: Cluster): Reference[] {
+  if (cluster.kind !== 'ExternalPostgres') return [];
+  const { adminSecret, caSecret } = cluster.spec.server;
+  return [adminSecret, caSecret].flatMap((name) => (name ? [{ kind: 'Secret', name, raises: 'SecretEdited' }] : []));
+}

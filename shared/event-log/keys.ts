@@ -1,0 +1,19 @@
+/** Every Redis key of pgherd's. BullMQ's are under `queuePrefix`. */
+export const keys = {
+  events: 'pgherd:events',
+  /** Changes with each of the watcher's appends, so that it notices a lost one, or a second watcher. */
+  watcherMark: 'pgherd:watcher-mark',
+  /** The last event whose jobs are enqueued. */
+  dispatched: 'pgherd:dispatched',
+  /** The run id of the Redis process that the dispatcher last worked with. */
+  server: 'pgherd:server',
+  /** The fold up to a recent event, for a quick start. */
+  latestSnapshot: 'pgherd:snapshot:latest',
+  /** The fold of what trimming has removed: where a replay starts. */
+  baseSnapshot: 'pgherd:snapshot:base',
+  /** The resourceVersion of the configuration object, by which workers know to read it again. */
+  configVersion: 'pgherd:config-version',
+  /** A hash of each job kind's latest report. */
+  reports: (uid: string) => `pgherd:reports:${uid}`,
+  queuePrefix: 'pgherd:queue',
+};

@@ -1,0 +1,49 @@
+import { hostname } from 'node:os';
+import { Worker } from 'bullmq';
+import type { z } from 'zod';
+import { keys } from '../event-log/keys.ts';
+import { aborted } from '../runtime/retry.ts';
+import type { Runtime } from '../runtime/service.ts';
+import { type QueueName, ticketSchema } from './queues.ts';
+
+/** A dead worker's jobs go to another within about this time plus two checks for stalled jobs. */
+export const lockMs = 8000;
+
+export interface Delivery {
+  ticket: z.output<typeof ticketSchema>;
+  waitedMs: number;
+  /** An earlier run of this job began and never reported. */
+  interrupted: boolean;
+}
+
+/** Serves a queue until the signal aborts, then lets the running jobs finish. */
+export async function consume(
+  { redis, log, signal }: Pick<Runtime, 'redis' | 'log' | 'signal'>,
+  queue: QueueName,
+  concurrency: number,
+  handle: (delivery: Delivery) => Promise<unknown>,
+): Promise<void> {
+  const worker = new Worker(
+    queue,
+    (job) =>
+      handle({
+        ticket: ticketSchema.parse(job.data),
+        waitedMs: Math.max(0, Date.now() - job.timestamp),
+        interrupted: job.attemptsStarted > 1,
+      }),
+    {
+      connection: redis,
+      prefix: keys.queuePrefix,
+      name: `${hostname()}-${process.pid}`,
+      concurrency,
+      lockDuration: lockMs,
+      stalledInterval: 3000,
+      runRetryDelay: 1000,
+      // Past this count BullMQ drops the job, and with it the edit.
+      maxStalledCount: 1_000_000,
+    },
+  );
+  worker.on('error', (error) => log.debug({ queue, error: error.message }, 'queue error'));
+  await aborted(signal);
+  await worker.close();
+}
