@@ -19,6 +19,13 @@ const memberStatusSchema = z.object({
 });
 export type MemberStatus = z.infer<typeof memberStatusSchema>;
 
+export const switchoverStatusSchema = z.object({
+  /** The value of the annotation that asked for it. */
+  request: z.string(),
+  state: z.enum(['pending', 'done', 'refused']),
+  message: z.string(),
+});
+
 const backupStatusSchema = z.object({
   lastSuccess: z.string().optional(),
   lastFailure: z.string().optional(),
@@ -29,6 +36,9 @@ export const statusDetailsSchema = z.object({
   users: z.array(userStatusSchema).optional(),
   primary: z.string().optional(),
   members: z.array(memberStatusSchema).optional(),
+  /** Since when pods have run without a leader. */
+  noLeaderSince: z.string().optional(),
+  switchover: switchoverStatusSchema.optional(),
   backup: backupStatusSchema.optional(),
 });
 export type StatusDetails = z.infer<typeof statusDetailsSchema>;
