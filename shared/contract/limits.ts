@@ -1,0 +1,13 @@
+/** The most that one manifest or configuration may hold. Each is well above real use. */
+export const limits = {
+  users: 5000,
+  /** `databases` and `preparedDatabases` together. */
+  databases: 1000,
+  /** In all prepared databases together. */
+  schemas: 2000,
+  /** Of `spec` as JSON. etcd refuses objects over 1.5 MiB, and status must fit in as well. */
+  bytes: 512 * 1024,
+  depth: 32,
+  /** Findings that are reported at once. */
+  problems: 100,
+} as const;

@@ -1,0 +1,6 @@
+import { textMap } from '../values.ts';
+
+/** pgherd's own fields for the pods of a `postgresql`. */
+export const podAdditions = {
+  podLabels: textMap.optional().describe('Labels for the pods.'),
+};

@@ -1,0 +1,2 @@
+/** pgherd's own fields for the Services of a `postgresql`. */
+export const serviceAdditions = {};
