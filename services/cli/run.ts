@@ -57,7 +57,7 @@ export async function run(names: ServiceName[]): Promise<void> {
     return waitingFor.length === 0 ? 'ok' : reply.code(503).send(`waiting for ${waitingFor.join(', ')}`);
   });
   const address = await http.listen({ host: settings.httpHost, port: settings.httpPort });
-  log.info({ services: chosen, address, port: http.addresses()[0]?.port }, 'started');
+  log.info({ services: chosen, address }, 'started');
 
   const stopped = Promise.all(services.map((service) => service.stopped));
   await Promise.race([aborted(stopping.signal), stopped]);

@@ -39,8 +39,7 @@ export async function loadConfig(
   const verdict = judgeConfig(source, await kube.get<KubeObject>(resources[source.kind], source));
   if (verdict.ok) return verdict.config;
   const stored = (await kube.get(resources.Secret, lastGoodKey(source, operatorNamespace)))?.data?.configuration;
-  const lastGood =
-    stored && judgeConfig(source, { metadata: source, ...JSON.parse(Buffer.from(stored, 'base64').toString()) });
-  if (lastGood && lastGood.ok) return lastGood.config;
+  const lastGood = judgeConfig(source, stored ? JSON.parse(Buffer.from(stored, 'base64').toString()) : undefined);
+  if (lastGood.ok) return lastGood.config;
   throw new Error(`there is no valid configuration yet: ${verdict.message}`);
 }

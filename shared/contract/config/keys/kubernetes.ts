@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { probe } from '../../embedded.ts';
 import { text } from '../../values.ts';
+import { accountDefinition, bindingDefinition } from '../definitions.ts';
 import { duration, flag, integer, list, listOf, map, namespacedName, orText, readMap } from '../values.ts';
 
 function isPattern(written: string): boolean {
@@ -99,8 +100,12 @@ const pods = {
     .describe('Whether pods start one by one.'),
   pod_terminate_grace_period: duration.prefault('5m').describe('Time that a pod gets to shut down.'),
   pod_service_account_name: text.default('postgres-pod').describe('ServiceAccount of the pods.'),
-  pod_service_account_definition: text.optional().describe('That ServiceAccount in full, as YAML or JSON.'),
-  pod_service_account_role_binding_definition: text.optional().describe('Its RoleBinding in full, as YAML or JSON.'),
+  pod_service_account_definition: accountDefinition
+    .optional()
+    .describe('That ServiceAccount in full, as YAML or JSON.'),
+  pod_service_account_role_binding_definition: bindingDefinition
+    .optional()
+    .describe('Its RoleBinding in full, as YAML or JSON.'),
   additional_pod_capabilities: list.default([]).describe('Linux capabilities for the `postgres` container.'),
   spilo_allow_privilege_escalation: flag
     .default(true)
