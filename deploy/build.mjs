@@ -17,7 +17,7 @@ await build({
   target: 'node20',
   external: Object.keys(manifest.dependencies).filter((name) => !bundled.includes(name)),
   banner: {
-    js: "import { createRequire as __require } from 'node:module'; const require = __require(import.meta.url);",
+    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
   logLevel: 'warning',
 });

@@ -19,8 +19,8 @@ export function podAccount(
   const ours = (definition?.imagePullSecrets ?? []).map(({ name }) => name);
   const oursBefore = live?.metadata.annotations?.[pullSecretsKey]?.split(',') ?? [];
   const staying = (live?.imagePullSecrets ?? [])
-    .map(({ name }) => name)
-    .filter((name) => ours.includes(name) || !oursBefore.includes(name ?? ''));
+    .map(({ name = '' }) => name)
+    .filter((name) => ours.includes(name) || !oursBefore.includes(name));
   // Leaving out a list that we own would delete the others' items with it.
   const ownsList =
     live !== undefined && ('f:imagePullSecrets' in ownedFields(live) || takeOverFields(live) !== undefined);
