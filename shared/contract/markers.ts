@@ -14,6 +14,8 @@ export const childMarkers = {
   applied: 'pgherd.io/applied',
   /** Annotation on a Secret that a person made and pgherd took up. Such a Secret is never deleted. */
   adopted: 'pgherd.io/adopted',
+  /** Annotation on a system role's Secret: when its password last changed. Pods that began before must be replaced. */
+  passwordChanged: 'pgherd.io/password-changed-at',
 } as const;
 
 /** Annotations by which people steer a manifest. A request acts once per distinct value. */

@@ -46,6 +46,7 @@ const specEvents: Record<SpecField, ManifestEventType> = {
   podAnnotations: 'PodSettingsChanged',
   podLabels: 'PodSettingsChanged',
   podPriorityClassName: 'PodSettingsChanged',
+  podSecurity: 'PodSettingsChanged',
   resources: 'PodSettingsChanged',
   schedulerName: 'PodSettingsChanged',
   spiloFSGroup: 'PodSettingsChanged',

@@ -108,8 +108,8 @@ const pods = {
     .describe('Its RoleBinding in full, as YAML or JSON.'),
   additional_pod_capabilities: list.default([]).describe('Linux capabilities for the `postgres` container.'),
   spilo_allow_privilege_escalation: flag
-    .default(true)
-    .describe("Allow privilege escalation, which Spilo's cron needs."),
+    .optional()
+    .describe("Allow privilege escalation. Unset, it is allowed where Spilo's cron needs it, or a cluster has it."),
   spilo_privileged: flag.default(false).describe('Run the `postgres` container privileged.'),
   spilo_runasuser: integer(0).optional().describe('User id of database pods.'),
   spilo_runasgroup: integer(0).optional().describe('Group id of database pods.'),
