@@ -7,6 +7,14 @@ const userStatusSchema = z.object({
   login: z.string().optional(),
   lastRotation: z.string().optional(),
   nextRotation: z.string().optional(),
+  /** The latest request for a rotation that has ended. `value` is that of the annotation. */
+  request: z
+    .object({ value: z.string(), state: z.enum(['done', 'refused']), message: z.string().optional() })
+    .optional(),
+  /** The newest replaced logins that still work or still have connections. One without `validUntil` ends only on request. */
+  oldLogins: z
+    .array(z.object({ name: z.string(), validUntil: z.string().optional(), connections: z.number().int() }))
+    .optional(),
 });
 export type UserStatus = z.infer<typeof userStatusSchema>;
 

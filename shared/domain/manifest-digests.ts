@@ -16,6 +16,8 @@ const specEvents: Record<SpecField, ManifestEventType> = {
   standby: 'ServerChanged',
   teamId: 'ServerChanged',
   users: 'UsersChanged',
+  userDefaults: 'UsersChanged',
+  userOptions: 'UsersChanged',
   databases: 'DatabasesChanged',
   preparedDatabases: 'DatabasesChanged',
   usersIgnoringSecretRotation: 'RotationChanged',

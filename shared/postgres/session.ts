@@ -1,0 +1,110 @@
+import { hash } from 'node:crypto';
+import pLimit from 'p-limit';
+import pg from 'pg';
+import { z } from 'zod';
+
+const heartbeatMs = 2000;
+const frozenAfter = '10s';
+
+const factsSchema = z.object({ user: z.string(), superuser: z.boolean(), version: z.number(), standby: z.boolean() });
+
+/** One connection. It never reconnects, so a statement that succeeds proves that its lock was held until then. */
+export class Session {
+  /** Who is logged in. */
+  readonly user: string;
+  readonly superuser: boolean;
+  /** The server's major version. */
+  readonly version: number;
+  readonly standby: boolean;
+  readonly #client: pg.Client;
+  readonly #inTurn = pLimit(1);
+  #locked = false;
+
+  private constructor(client: pg.Client, facts: z.infer<typeof factsSchema>) {
+    this.#client = client;
+    this.user = facts.user;
+    this.superuser = facts.superuser;
+    this.version = facts.version;
+    this.standby = facts.standby;
+  }
+
+  /** Runs `work` on a fresh connection, and closes it. */
+  static async over<T>(client: pg.Client, work: (session: Session) => Promise<T>): Promise<T> {
+    try {
+      const { rows } = await client.query(`
+        SELECT current_user AS user, current_setting('is_superuser')::boolean AS superuser,
+               current_setting('server_version_num')::int / 10000 AS version, pg_is_in_recovery() AS standby`);
+      return await work(new Session(client, factsSchema.parse(rows[0])));
+    } finally {
+      hangUp(client);
+    }
+  }
+
+  async query<T>(row: z.ZodType<T>, sql: string, parameters: unknown[] = []): Promise<T[]> {
+    const { rows } = await this.#send(sql, parameters);
+    return rows.map((found) => row.parse(found));
+  }
+
+  /** Runs the statements as one transaction, in one round trip. Jobs reach it through `applyChanges`. */
+  async execute(statements: readonly string[]): Promise<void> {
+    await this.#send([...statements, ...(this.#locked ? ['COMMIT', 'BEGIN'] : [])].join(';\n'));
+  }
+
+  /**
+   * Runs `work` under an advisory lock. Meanwhile the session idles inside a transaction, because that is a state
+   * that every supported version can time out: a holder that freezes misses its heartbeat and loses the lock.
+   */
+  async withLock<T>(name: string, work: () => Promise<T>): Promise<T> {
+    const key = BigInt.asIntN(64, BigInt(`0x${hash('sha256', name).slice(0, 16)}`));
+    await this.#acquire(key);
+    this.#locked = true;
+    const heartbeat = setInterval(() => this.#send('SELECT').catch(() => {}), heartbeatMs);
+    try {
+      return await work();
+    } finally {
+      clearInterval(heartbeat);
+      this.#locked = false;
+      // This throws if the lock was lost on the way, so that the job runs again and checks what it wrote since.
+      await this.#send(`ROLLBACK; SELECT pg_advisory_unlock('${key}'::bigint)`);
+    }
+  }
+
+  async #acquire(key: bigint): Promise<void> {
+    try {
+      await this.#send(`
+        SET idle_in_transaction_session_timeout = '${frozenAfter}'; BEGIN;
+        SET LOCAL lock_timeout = '12s'; SELECT pg_advisory_lock('${key}'::bigint); COMMIT; BEGIN`);
+    } catch (error) {
+      if (!(error instanceof pg.DatabaseError) || error.code !== '55P03') throw error;
+      // Any role can take any advisory lock, and one whose password has leaked must not hold up its own revocation.
+      await this.#send(`
+        ROLLBACK;
+        SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+         WHERE locktype = 'advisory' AND objsubid = 1 AND usename <> session_user
+           AND (classid::bigint << 32 | objid::bigint) = '${key}'::bigint`);
+      throw new Error('another session holds the lock on the credentials of this cluster');
+    }
+  }
+
+  #send(sql: string, parameters: unknown[] = []) {
+    return this.#inTurn(async () => {
+      try {
+        return await this.#client.query(sql, parameters);
+      } catch (error) {
+        if (this.#locked && isStatementError(error)) await this.#client.query('ROLLBACK; BEGIN');
+        throw error;
+      }
+    });
+  }
+}
+
+/** Says goodbye without waiting for an answer, which a server that has gone silent never gives. */
+export function hangUp(client: pg.Client): void {
+  const cutOff = setTimeout(() => client.connection.stream.destroy(), 1000).unref();
+  client.end(() => clearTimeout(cutOff));
+}
+
+/** The server refused one statement, and the next may fare better. A read-only or closing server refuses all. */
+export function isStatementError(error: unknown): error is pg.DatabaseError {
+  return error instanceof pg.DatabaseError && !/^(08|25P03|25006|57P|53100|58)/.test(error.code ?? '08');
+}
