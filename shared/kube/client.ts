@@ -77,7 +77,8 @@ export class KubeClient {
         headers: selection.metadataOnly ? metadataAccept('PartialObjectMetadataList') : undefined,
         signal,
       });
-      yield page;
+      // An empty list of metadata has null for its items.
+      yield { ...page, items: page.items ?? [] };
       next = page.metadata.continue;
     } while (next);
   }
