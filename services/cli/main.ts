@@ -12,6 +12,11 @@ program
   .addArgument(new Argument('[services...]').choices(serviceNames))
   .action(async (names: ServiceName[]) => (await import('./run.ts')).run(names));
 
+program
+  .command('crds')
+  .description('print the CustomResourceDefinitions, for `kubectl apply --server-side -f -`')
+  .action(async () => (await import('./crds.ts')).printCrds());
+
 try {
   await program.parseAsync();
 } catch (error) {
