@@ -20,6 +20,7 @@ const specEvents: Record<SpecField, ManifestEventType> = {
   userOptions: 'UsersChanged',
   databases: 'DatabasesChanged',
   preparedDatabases: 'DatabasesChanged',
+  databaseOptions: 'DatabasesChanged',
   usersIgnoringSecretRotation: 'RotationChanged',
   usersWithInPlaceSecretRotation: 'RotationChanged',
   usersWithSecretRotation: 'RotationChanged',

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { text, textList, textMap } from '../values.ts';
 import { credentialAdditions } from './credential-additions.ts';
-import { databaseAdditions, preparedDatabaseAdditions } from './database-additions.ts';
+import { databaseAdditions } from './database-additions.ts';
 
 const preparedSchema = z.object({
   defaultRoles: z.boolean().optional().describe('Make owner, writer and reader roles for the schema. On unless false.'),
@@ -14,7 +14,6 @@ const preparedDatabase = z.object({
   defaultUsers: z.boolean().optional().describe("Make a login, with a Secret, for each of the database's roles."),
   extensions: textMap.optional().describe('Extensions, each with the schema to install it in.'),
   secretNamespace: text.optional().describe('Where those Secrets go. Needs `enable_cross_namespace_secret`.'),
-  ...preparedDatabaseAdditions,
 });
 
 export type PreparedSchema = z.output<typeof preparedSchema>;
