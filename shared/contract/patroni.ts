@@ -3,7 +3,6 @@ import { z } from 'zod';
 // The answers of Patroni's REST API, as far as pgherd reads them: https://patroni.readthedocs.io/en/latest/rest_api.html
 
 export const patroniPort = 8008;
-export const postgresPort = 5432;
 
 /** `GET /patroni`: what one member says about itself, fresh from its PostgreSQL. */
 export const memberReportSchema = z.object({

@@ -1,8 +1,8 @@
 import type { ClusterRef } from '../contract/cluster.ts';
 import type { Config } from '../contract/config/index.ts';
 import type { Live, Pod } from '../contract/objects.ts';
-import { postgresPort } from '../contract/patroni.ts';
 import { baseLabels } from '../domain/child-metadata.ts';
+import { postgresPort } from '../domain/services/names.ts';
 import { ordinalOf } from '../domain/workload/names.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { resources } from '../kube/resources.ts';

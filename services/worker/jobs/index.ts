@@ -1,7 +1,9 @@
 import type { ReconcileKind } from '../../../shared/contract/jobs.ts';
 import type { Job } from '../job.ts';
 import { serviceReconcile } from './service-reconcile/index.ts';
+import { workload } from './workload/index.ts';
 
 export const jobs: Partial<Record<ReconcileKind, Job>> = {
   'service-reconcile': serviceReconcile,
+  workload,
 };

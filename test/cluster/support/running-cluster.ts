@@ -75,6 +75,32 @@ export class RunningCluster extends TestCluster {
     return (await this.pods()).map((pod) => pod.metadata.uid);
   }
 
+  async pod(name: string) {
+    const pod = (await this.pods()).find(({ metadata }) => metadata.name === name);
+    if (!pod) throw new Error(`there is no pod ${name}`);
+    return pod;
+  }
+
+  /** Each promotion starts a new timeline. */
+  async timeline() {
+    const [row] = await this.eventualSql('SELECT left(pg_walfile_name(pg_current_wal_lsn()), 8) AS hex');
+    return Number.parseInt(row.hex, 16);
+  }
+
+  /** A setting as each pod has it, asked at the pods' own addresses. */
+  async setting(name: string) {
+    const ask = (host?: string) => this.sql(`SELECT current_setting('${name}') AS value`, { host });
+    return Promise.all((await this.pods()).map(async (pod) => (await ask(pod.status?.podIP))[0].value));
+  }
+
+  /** Asks for a switchover and waits for its end. */
+  async switchOver(request: string) {
+    await this.annotate({ 'pgherd.io/switchover': request });
+    const ended = { request, state: expect.stringMatching(/done|refused/) };
+    await eventually(async () => expect((await this.status()).switchover).toMatchObject(ended), patient);
+    return this.settled();
+  }
+
   /** Waits until the present generation is Ready and every member is up to date and streaming. */
   settled() {
     return eventually(async () => {

@@ -1,0 +1,44 @@
+import { requests } from '../../../../shared/contract/markers.ts';
+import { readLedger } from '../../../../shared/domain/workload/ledger.ts';
+import type { PodTemplate } from '../../../../shared/domain/workload/names.ts';
+import { startUpParameters } from '../../../../shared/domain/workload/parameters.ts';
+import { planSettings } from '../../../../shared/domain/workload/settings.ts';
+import { makesStandby } from '../../../../shared/domain/workload/standby.ts';
+import { trackRequest } from '../../../../shared/domain/workload/switchover.ts';
+import type { Context, Observed } from './observe.ts';
+
+/** Brings Patroni's shared configuration in line. Any member will do, so a setting that stops PostgreSQL can be undone. */
+export async function syncSettings(context: Context, observed: Observed, template: PodTemplate, instances: number) {
+  const { cluster, config, now, perform } = context;
+  const { settings: live, witness, members, patroni } = observed;
+  if (!live || !witness || instances === 0) return { ledger: undefined, warnings: [] };
+
+  const switchover = trackRequest({
+    request: cluster.annotations[requests.switchover],
+    ledger: readLedger(live),
+    members,
+    instances,
+    patienceMs: config.master_pod_move_timeout,
+    now,
+  });
+  const { patch, changed, promotes, ledger, warnings } = planSettings(cluster, config, {
+    live,
+    switchover,
+    now,
+    wantsStandby: makesStandby(template),
+    startedAsStandby: members.some(({ pod }) => makesStandby(pod)),
+  });
+  if (patch) {
+    const effect = {
+      action: promotes ? 'promote' : 'update',
+      kind: 'Patroni',
+      name: cluster.name,
+      // Names only: a value may be a command with a key in it.
+      detail: changed.join(', ') || "pgherd's notes",
+      event: promotes ? 'Promoted' : undefined,
+      disruptive: changed.some((name) => startUpParameters.has(name)) || undefined,
+    };
+    await perform(effect, () => patroni.patchConfig(witness, patch));
+  }
+  return { ledger, warnings };
+}

@@ -1,0 +1,48 @@
+import { digest } from '../digest.ts';
+import { leaderOf, type Member } from './members.ts';
+import type { Step } from './steps.ts';
+
+/** On a pod: the situation in which its PostgreSQL was last restarted. The same one gets no second restart. */
+export const restartMark = 'pgherd.io/restarted-for';
+
+/**
+ * A replica cannot run with less of these than its primary:
+ * https://www.postgresql.org/docs/current/hot-standby.html#HOT-STANDBY-ADMIN
+ */
+const boundByPrimary = [
+  'max_connections',
+  'max_locks_per_transaction',
+  'max_prepared_transactions',
+  'max_wal_senders',
+  'max_worker_processes',
+];
+
+export const awaitsRestart = (member: Member) => member.report?.pending_restart === true;
+
+/** Replicas go first, except that lowered limits must reach the primary before a replica can take them. */
+export function planRestart(members: readonly Member[], parametersDigest: string): Step | undefined {
+  const leader = leaderOf(members);
+  if (!leader) return undefined;
+  const replicas = members.filter((member) => !member.leads && !(awaitsRestart(leader) && onlyLowersLimits(member)));
+
+  for (const member of [...replicas, leader].filter(awaitsRestart)) {
+    const changes = member.report?.pending_restart_reason;
+    const leaderStarted = member.leads ? undefined : leader.report?.postmaster_start_time;
+    const mark = digest([parametersDigest, changes, leaderStarted]);
+    if (member.pod.metadata.annotations?.[restartMark] === mark) continue;
+    const why = `${Object.keys(changes ?? {}).join(', ') || 'a setting'} changed`;
+    return { action: 'restart', member, why, mark };
+  }
+  return undefined;
+}
+
+/** An older Patroni gives no reasons. Its replicas are restarted before the primary and, if need be, again after it. */
+function onlyLowersLimits(member: Member): boolean {
+  const changes = Object.entries(member.report?.pending_restart_reason ?? {});
+  return (
+    changes.length > 0 &&
+    changes.every(
+      ([name, change]) => boundByPrimary.includes(name) && Number(change.new_value) < Number(change.old_value),
+    )
+  );
+}
