@@ -20,6 +20,7 @@ export type ApplyPlan<T extends KubeObject> =
 
 /** An apply with this resourceVersion creates an object but never changes one. */
 const createOnly = '1';
+const sharedMarker = 'shared';
 
 /** Empty maps that select a variant, where any other empty value only restates a default. */
 const meaningfulWhenEmpty = new Set(['emptyDir', 'labelSelector', 'namespaceSelector', 'downwardAPI', 'projected']);
@@ -30,6 +31,8 @@ export function ownerKey({ kind, namespace, name }: Omit<ClusterRef, 'uid'>): st
 
 /** Names whoever else controls the object: another controller, or another manifest of ours. */
 export function foreignOwner(live: Live, owner: Owner): string | undefined {
+  // Others may add themselves as owners of a namespace's ServiceAccount, which does not make it theirs.
+  if (live.metadata.labels?.[childMarkers.cluster] === sharedMarker) return undefined;
   const claimed = live.metadata.annotations?.[childMarkers.owner];
   if (claimed && claimed !== ownerKey(owner)) return claimed;
   const controller = live.metadata.ownerReferences?.find((reference) => reference.controller);
@@ -94,7 +97,7 @@ function contentOf(desired: Desired, owner: Owner, { shared }: ApplyOptions): Co
     metadata,
     ...rest
   } = desired as Desired & { status?: unknown };
-  const labels = { ...metadata.labels, [childMarkers.cluster]: shared ? 'shared' : owner.uid };
+  const labels = { ...metadata.labels, [childMarkers.cluster]: shared ? sharedMarker : owner.uid };
   const annotations = { ...metadata.annotations, [childMarkers.owner]: shared ? undefined : ownerKey(owner) };
   const { ownerReferences, finalizers } = metadata;
   return withoutEmpty({ ...rest, metadata: { labels, annotations, ownerReferences, finalizers } }) as Content;

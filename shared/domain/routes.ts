@@ -61,6 +61,7 @@ const configRoutes: [RegExp, readonly JobKind[]][] = [
     /_(load_balancer|node_port|dns_name_format)$|^(custom_service_annotations|db_hosted_zone|external_traffic)/,
     ['service-reconcile', 'pooler'],
   ],
+  [/^(pod_service_account_.*definition|irsa_role_arn)$/, ['service-reconcile', 'workload']],
   [/password_rotation/, ['password-rotation']],
   [/^logical_backup_/, ['logical-backup']],
   [/^connection_pooler_(default|image|max|mode|number)/, ['pooler']],
