@@ -33,8 +33,8 @@ export function workFor(event: FleetEvent | undefined, fleet: Fleet): Work[] {
 
   const affected = work(view, routes[event.type], editPriorities[event.type] ?? priorities.edit);
   if (!Object.keys(event.digests).some(isSpecPath)) return affected;
-  // The edit may be the fix for a job that it does not otherwise affect, as when the manifest was invalid.
-  const stuck = reconcileKinds.filter((kind) => view.reports[kind]?.state === 'stalled');
+  // An edit that makes the manifest valid frees jobs that it does not otherwise affect, and some have never run.
+  const stuck = reconcileKinds.filter((kind) => (view.reports[kind]?.state ?? 'stalled') === 'stalled');
   // Somebody has to move `observedGeneration`, even if no job has anything to do.
   return [...affected, ...work(view, affected.length > 0 ? stuck : [...stuck, 'status'], priorities.edit)];
 }

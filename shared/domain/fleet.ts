@@ -7,7 +7,7 @@ import {
   type ManifestEvent,
   timeOf,
 } from '../contract/events.ts';
-import type { JobKind, Report } from '../contract/jobs.ts';
+import { type JobKind, type Report, reconcileKinds } from '../contract/jobs.ts';
 import { requests } from '../contract/markers.ts';
 import { annotationPath, deletionPath, pausedDigest } from './manifest-digests.ts';
 import { routes } from './routes.ts';
@@ -107,8 +107,9 @@ function foldEdit(view: ClusterView, event: ManifestEvent, at: number): void {
   view.digests = patched(view.digests, event.digests);
   view.uses = [...new Set([...view.uses, ...event.uses])];
   view.updatedAt = at;
-  for (const kind of routes[event.type]) {
-    if (view.uses.includes(kind)) view.required[kind] = event.generation;
+  for (const kind of reconcileKinds) {
+    const affected = routes[event.type].includes(kind) || view.required[kind] === undefined;
+    if (affected && view.uses.includes(kind)) view.required[kind] = event.generation;
   }
 }
 

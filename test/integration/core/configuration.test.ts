@@ -59,7 +59,7 @@ describe('from an OperatorConfiguration', () => {
     );
     const pgherd = await herd.start([], { wait: false });
     await eventually(() => pgherd.log().includes('settings does not exist'));
-    expect((await fetch(`${pgherd.url}/readyz`)).status).toBe(503);
+    await expect.poll(async () => (await fetch(`${pgherd.url}/readyz`)).status).toBe(503);
     expect((await fetch(`${pgherd.url}/healthz`)).status).toBe(200);
 
     const configuration = {
