@@ -1,0 +1,50 @@
+import { describeProblem } from '../../../../../shared/contract/cluster.ts';
+import { ownerKey } from '../../../../../shared/domain/apply-plan.ts';
+import { desiredDatabases } from '../../../../../shared/domain/databases/desired.ts';
+import { type Findings, mergeFindings, mergePlans } from '../../../../../shared/domain/databases/plan.ts';
+import { databaseRefusal, planMemberships } from '../../../../../shared/domain/databases/plan-database.ts';
+import { creatorsOf } from '../../../../../shared/domain/databases/privileges.ts';
+import { nameProblem } from '../../../../../shared/domain/sql-names.ts';
+import { readDatabases } from '../../../../../shared/postgres/database-catalog.ts';
+import type { Server } from '../../../../../shared/postgres/server.ts';
+import type { Session } from '../../../../../shared/postgres/session.ts';
+import type { JobContext } from '../../../job.ts';
+import { applyPlan, forEachDatabase } from '../../../sql/each-database.ts';
+import { syncDatabase } from './sync-database.ts';
+
+/** Converges the databases, once the roles in `usable` exist. One that fails holds up no other. */
+export async function syncDatabases(
+  context: JobContext,
+  server: Server,
+  session: Session,
+  { usable }: { usable: ReadonlySet<string> },
+): Promise<Findings & { created: string[] }> {
+  const { cluster, config, perform } = context;
+  const { databases, ...judged } = desiredDatabases(cluster, config);
+  const problems = judged.problems.map(describeProblem);
+  if (databases.length === 0) return { problems, warnings: [], created: [] };
+
+  const names = databases.map(({ name }) => name);
+  const roles = databases.flatMap((one) => [one.owner ?? [], one.connect?.listed ?? [], creatorsOf(one)].flat());
+  const observed = await readDatabases(
+    session,
+    names,
+    [...new Set(roles)].filter((role) => !nameProblem(role)),
+  );
+  const claimant = { manager: cluster.kind === 'ExternalPostgres' ? ownerKey(cluster) : undefined, usable };
+  const accepted = databases.filter((desired) => {
+    const refusal = databaseRefusal(desired, observed, claimant);
+    if (refusal) problems.push(refusal);
+    return !refusal;
+  });
+
+  const joined = await applyPlan(
+    session,
+    perform,
+    mergePlans([{ changes: planMemberships(accepted, observed, claimant) }]),
+  );
+  const setting = { context, server, session, observed, claimant };
+  const synced = await forEachDatabase(accepted, (desired) => syncDatabase(setting, desired));
+  const created = accepted.map(({ name }) => name).filter((name) => !observed.databases.has(name));
+  return { ...mergeFindings([{ problems }, joined, synced]), created };
+}
