@@ -65,13 +65,13 @@ export async function createKubernetes(options: KubernetesOptions): Promise<Kube
       '--endpoint-reconciler-type=none',
       // Each waits for a controller that does not run here: one to make ServiceAccounts, one to release claims.
       '--disable-admission-plugins=ServiceAccount,StorageObjectInUseProtection',
-      // Otherwise open watches hold up a shutdown for a minute.
-      '--shutdown-watch-termination-grace-period=1s',
       `--watch-cache=${watchCache}`,
       ...apiServerArgs,
     ],
     logFile: join(dir, 'kube-apiserver.log'),
     spawnOptions: { env: {} },
+    // All of its state is in etcd, and an orderly shutdown waits up to a minute for open watches.
+    stopSignal: 'SIGKILL',
     // The namespace appears a moment after the server calls itself ready.
     probe: async () => {
       await probeApi('/readyz');
@@ -96,8 +96,7 @@ export async function createKubernetes(options: KubernetesOptions): Promise<Kube
   }
 
   async function stop() {
-    // All of its state is in etcd, and an orderly shutdown takes seconds.
-    await apiServer.kill();
+    await apiServer.stop();
     await etcd.stop();
   }
 

@@ -26,10 +26,11 @@ https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html
 export interface InstallOptions {
   env: NodeJS.ProcessEnv;
   packages?: string[];
+  signal?: AbortSignal;
 }
 
 /** Installs pinned conda-forge packages, once per user, and returns the directory that holds their programs. */
-export async function installPrograms({ env, packages = serverPackages }: InstallOptions): Promise<string> {
+export async function installPrograms({ env, packages = serverPackages, signal }: InstallOptions): Promise<string> {
   const cache = cacheDirectory(env);
   const digest = createHash('sha256').update(packages.join(' ')).digest('hex');
   const prefix = join(cache, `programs-${digest.slice(0, 12)}`);
@@ -44,7 +45,7 @@ export async function installPrograms({ env, packages = serverPackages }: Instal
     if (existsSync(complete)) return bin;
     // An interrupted installation leaves a prefix that the installers refuse.
     await rm(prefix, { recursive: true, force: true });
-    await install(installer, prefix, packages, env);
+    await install(installer, prefix, { packages, env, signal });
     await writeFile(complete, `${packages.join('\n')}\n`);
     return bin;
   } finally {
@@ -52,7 +53,7 @@ export async function installPrograms({ env, packages = serverPackages }: Instal
   }
 }
 
-export function cacheDirectory(env: NodeJS.ProcessEnv): string {
+function cacheDirectory(env: NodeJS.ProcessEnv): string {
   if (env.PGHERD_CACHE_DIR) return env.PGHERD_CACHE_DIR;
   const mac = process.platform === 'darwin';
   // Under root, PostgreSQL runs as `nobody`, who cannot read root's home.
@@ -68,10 +69,10 @@ function findInstaller(env: NodeJS.ProcessEnv): string {
   return installer;
 }
 
-async function install(installer: string, prefix: string, packages: string[], env: NodeJS.ProcessEnv) {
+async function install(installer: string, prefix: string, { packages = [], env, signal }: InstallOptions) {
   process.stderr.write(`Installing ${packages.join(', ')} from conda-forge into ${prefix}. This happens once.\n`);
   const args = ['create', '--yes', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge', ...packages];
-  const child = spawn(installer, args, { env, stdio: ['ignore', process.stderr.fd, process.stderr.fd] });
+  const child = spawn(installer, args, { env, signal, stdio: ['ignore', process.stderr.fd, process.stderr.fd] });
   const [code] = await once(child, 'exit');
   if (code !== 0) throw new Error(`${installer} could not install ${packages.join(', ')}; its output is above`);
 }

@@ -1,0 +1,5 @@
+/** The build inlines an imported YAML file as text. */
+declare module '*.yaml' {
+  const text: string;
+  export default text;
+}
