@@ -17,6 +17,13 @@ program
   .description('print the CustomResourceDefinitions, for `kubectl apply --server-side -f -`')
   .action(async () => (await import('./crds.ts')).printCrds());
 
+program
+  .command('sandbox')
+  .description('try pgherd on this machine, with its own Kubernetes API, Redis and PostgreSQL')
+  .option('--dir <directory>', 'where the data, the logs and the file `env` go', '.sandbox')
+  .option('--bare', 'servers and CRDs only: no pgherd and no example')
+  .action(async (options) => (await import('./sandbox.ts')).sandbox(options));
+
 try {
   await program.parseAsync();
 } catch (error) {

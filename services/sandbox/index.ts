@@ -74,8 +74,17 @@ async function bringUp({ dir, bare, script, env, print, signal }: SandboxOptions
     'kubectl-pgherd': [process.execPath, script],
   });
 
-  const stores = { KUBECONFIG: kubernetes.kubeconfig, REDIS_URL: redis.url };
-  const libpq = { PGHOST: postgres.host, PGPORT: `${postgres.port}`, PGUSER: postgres.user, PGPASSWORD: postgres.password };
+  const stores = {
+    KUBECONFIG: kubernetes.kubeconfig,
+    REDIS_URL: redis.url,
+    PGHERD_EXTERNAL_ALLOWED_HOSTS: `${postgres.host},localhost`,
+  };
+  const libpq = {
+    PGHOST: postgres.host,
+    PGPORT: `${postgres.port}`,
+    PGUSER: postgres.user,
+    PGPASSWORD: postgres.password,
+  };
   if (bare) {
     await writeEnvFile(dir, { ...stores, ...libpq });
     print(bareWelcome(dir));
@@ -89,8 +98,8 @@ async function bringUp({ dir, bare, script, env, print, signal }: SandboxOptions
   await Promise.all([start(operator), applyExample(kubectl, postgres, join(dir, 'example.yaml'))]);
   const credential = await exampleCredential(kubectl);
   signal.throwIfAborted();
-  await writeEnvFile(dir, { ...stores, ...libpq, ...operatorVariables });
-  print(welcome({ dir, postgres, dashboardUrl: operator.url, credential }));
+  await writeEnvFile(dir, { ...stores, ...libpq, ...operatorVariables, PGHERD_DASHBOARD_URL: operator.url });
+  print(welcome({ dir, postgres, dashboardUrl: `${operator.url}/ui/#token=${kubernetes.token}`, credential }));
 }
 
 /** Does a kubelet's job, so that killing a server shows how pgherd recovers. */

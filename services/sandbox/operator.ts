@@ -30,7 +30,12 @@ export async function createOperator({ dir, script, env }: OperatorOptions): Pro
     args: [script, 'run'],
     logFile: join(dir, 'pgherd.log'),
     spawnOptions: {
-      env: { ...env, POSTGRES_OPERATOR_CONFIGURATION_OBJECT: '', PGHERD_HTTP_HOST: loopback, PGHERD_HTTP_PORT: `${port}` },
+      env: {
+        ...env,
+        POSTGRES_OPERATOR_CONFIGURATION_OBJECT: '',
+        PGHERD_HTTP_HOST: loopback,
+        PGHERD_HTTP_PORT: `${port}`,
+      },
     },
     probe: () => probeHttp(`${url}/readyz`),
   });
@@ -47,5 +52,5 @@ async function chosenPort(variable: string | undefined): Promise<number | undefi
 /** One that is there from an earlier run keeps the user's edits. */
 export async function createConfigMap(kubectl: Kubectl): Promise<void> {
   if (await kubectl(['get', 'configmap', configMapName, '--ignore-not-found', '--output=name'])) return;
-  await kubectl(['create', 'configmap', configMapName, `--from-literal=external_allowed_hosts=${loopback},localhost`]);
+  await kubectl(['create', 'configmap', configMapName]);
 }

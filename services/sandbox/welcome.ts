@@ -24,7 +24,7 @@ ${shellHint(dir)}
   kubectl get secrets
 
   # Rotate the password of app. The old login keeps working while clients move over.
-  pgherd rotate shop app
+  pgherd rotate shop --user app
   pgherd history shop
 
 Settings: kubectl edit configmap ${configMapName}. Log: ${join(dir, 'pgherd', 'pgherd.log')}

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createKubectl, installCrds } from '../../services/sandbox/kubectl.ts';
 import { createKubernetes, type KubernetesOptions } from '../../services/sandbox/kubernetes.ts';
+import { crds } from '../../shared/contract/crds.ts';
 
 const auditPolicy = {
   apiVersion: 'audit.k8s.io/v1',
@@ -21,9 +22,6 @@ export async function startControlPlane(options: KubernetesOptions & { crds?: bo
 
   const kubernetes = await createKubernetes({ ...options, apiServerArgs: [...audit, ...apiServerArgs] });
   await kubernetes.start();
-  const crdModule = resolve('shared/contract/crds.ts');
-  if (options.crds !== false && existsSync(crdModule)) {
-    await installCrds(createKubectl(bin, kubernetes.kubeconfig), (await import(crdModule)).crds());
-  }
+  if (options.crds !== false) await installCrds(createKubectl(bin, kubernetes.kubeconfig), crds());
   return { ...kubernetes, auditLog };
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { afterAll, beforeAll, beforeEach, inject, type ProvidedContext } from 'vitest';
@@ -9,6 +9,7 @@ import { createRedis, type RedisServer } from '../../services/sandbox/redis.ts';
 import type { Metadata } from '../../shared/contract/objects.ts';
 import { KubeClient, loadKubeConfig } from '../../shared/kube/client.ts';
 import { resources } from '../../shared/kube/resources.ts';
+import { isIdle } from '../../shared/queue/backlog.ts';
 import { followAuditLog, isWrite } from './audit.ts';
 import { startControlPlane } from './control-plane.ts';
 import { eventually } from './eventually.ts';
@@ -154,7 +155,6 @@ export class Herd {
 
   /** Waits until no event and no job is pending, and that has lasted long enough for the watcher to see the last write. */
   async idle() {
-    const { isIdle } = await import(resolve('shared/queue/backlog.ts'));
     await eventually(async () => {
       for (let sample = 0; sample < 10; sample++) {
         if (!(await isIdle(this.redis))) throw new Error('pgherd still has events or jobs pending');
