@@ -12,6 +12,8 @@ export interface JobContext<C extends Cluster = Cluster> {
   config: Config;
   /** Where configuration that names an object without a namespace looks for it. */
   operatorNamespace: string;
+  /** A single undefined one stands for all. */
+  watchedNamespaces: (string | undefined)[];
   now: Date;
   /** Read freely. Write through `children`, or else inside `perform`. */
   kube: KubeClient;

@@ -12,6 +12,7 @@ import { type Delivery, lockMs } from '../../shared/queue/consumer.ts';
 import type { Queues } from '../../shared/queue/queues.ts';
 import { persist } from '../../shared/runtime/retry.ts';
 import type { Runtime } from '../../shared/runtime/service.ts';
+import { watchedNamespaces } from '../../shared/runtime/settings.ts';
 import { completionOf, isWorthLogging, nextRun } from './completion.ts';
 import { cachedConfig } from './config-cache.ts';
 import { execute } from './execute.ts';
@@ -100,8 +101,11 @@ export class Processor {
   ): Promise<Outcome | undefined> {
     const { settings, redis, kube } = this.#runtime;
     const { kind, cluster: ref, tombstone } = ticket;
-    const { operatorNamespace } = settings;
-    const task = { ...found, ref, tombstone, kube: kube(), operatorNamespace, now: new Date(), dryRun: false };
+    const namespaces = {
+      operatorNamespace: settings.operatorNamespace,
+      watchedNamespaces: watchedNamespaces(settings, found.config.watched_namespace),
+    };
+    const task = { ...found, ref, tombstone, kube: kube(), ...namespaces, now: new Date(), dryRun: false };
     const { manifest } = found;
     if (manifest && !isHandledBy(settings.controllerId, manifest.metadata)) return undefined;
     if (kind === 'deletion') return runDeletion(task);

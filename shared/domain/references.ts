@@ -1,6 +1,7 @@
 import type { Cluster } from '../contract/cluster.ts';
 import type { Config, ConfigKey } from '../contract/config/index.ts';
 import type { ObservationType } from '../contract/events.ts';
+import { roleSources } from './roles/infrastructure.ts';
 import { podBindingName } from './services/pod-account.ts';
 
 /** An object that a cluster depends on without owning it, and the event that a change to it raises. */
@@ -19,6 +20,11 @@ export const referenceKeys: readonly ConfigKey[] = [
   'pod_service_account_role_binding_definition',
   'pod_environment_secret',
   'pod_environment_configmap',
+  'infrastructure_roles_secret_name',
+  'infrastructure_roles_secrets',
+  'enable_postgres_team_crd',
+  'enable_teams_api',
+  'oauth_token_secret_name',
 ];
 
 /** What every `postgresql` depends on. */
@@ -35,6 +41,19 @@ export function configReferences(config: Config, operatorNamespace: string): Ref
     if (!configMap.namespace)
       references.push({ kind: 'ConfigMap', ...configMap, namespace: operatorNamespace, raises });
   }
+  return [...references, ...roleReferences(config, operatorNamespace)];
+}
+
+/** Where infrastructure roles and team members come from. */
+function roleReferences(config: Config, operatorNamespace: string): Reference[] {
+  const references = roleSources(config, operatorNamespace).flatMap(({ key }): Reference[] => [
+    { kind: 'Secret', ...key, raises: 'SecretEdited' },
+    { kind: 'ConfigMap', ...key, raises: 'SecretEdited' },
+  ]);
+  const raises = 'TeamsChanged';
+  if (config.enable_postgres_team_crd) references.push({ kind: 'PostgresTeam', name: '*', raises });
+  if (config.enable_teams_api)
+    references.push({ kind: 'Secret', namespace: operatorNamespace, ...config.oauth_token_secret_name, raises });
   return references;
 }
 

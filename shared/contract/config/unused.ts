@@ -8,6 +8,9 @@ export const unusedKeys: Partial<Record<ConfigKey, string>> = {
   ready_wait_interval: noPolling,
   ready_wait_timeout: noPolling,
   resource_check_interval: noPolling,
+  workers: 'add worker pods, or set PGHERD_CONCURRENCY',
+  debug_logging: 'set PGHERD_LOG_LEVEL',
+  ignored_annotations: 'annotations that others set are always left alone',
   enable_load_balancer: "Zalando's operator ignores it too; use enable_master_load_balancer",
 };
 

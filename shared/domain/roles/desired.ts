@@ -71,6 +71,10 @@ export function desiredRoles(cluster: Cluster, config: Config, extra?: ExtraRole
     heldOrigins: new Set(unavailable.map(({ origin }) => origin)),
     // A mistake in `userDefaults` is found once for each user.
     problems: [...new Map(problems.map((problem) => [describeProblem(problem), problem])).values()],
-    warnings: [...warnings, ...roleWarnings(cluster, config, everyRole)],
+    warnings: [
+      ...warnings,
+      ...roleWarnings(cluster, config, everyRole),
+      ...(extra?.warnings ?? []).map((message) => ({ path: [], message })),
+    ],
   };
 }

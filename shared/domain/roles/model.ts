@@ -103,6 +103,7 @@ export interface ExtraRoles {
   definitions: RoleDefinition[];
   /** Sources that could not be read. Their roles stay as they are, instead of counting as removed. */
   unavailable: { origin: Origin; message: string }[];
+  warnings?: string[];
 }
 
 export interface DesiredRoles {

@@ -56,7 +56,7 @@ const infrastructureRoleSource = z.object({
   rolekey: text.optional().describe('Its key for a role to be a member of.'),
   defaultuservalue: text.optional().describe("The role's name, if there is no `userkey`."),
   defaultrolevalue: text.optional().describe('The role to be a member of, if there is no `rolekey`.'),
-  details: text.optional().describe('A note for people.'),
+  details: text.optional().describe("Its key for the role's flags, memberships and settings, in YAML."),
   template: flag.optional().describe('The keys are numbered from 1, and each number is a role.'),
 });
 export type InfrastructureRoleSource = z.output<typeof infrastructureRoleSource>;
