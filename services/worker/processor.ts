@@ -110,6 +110,8 @@ export class Processor {
     if (manifest && !isHandledBy(settings.controllerId, manifest.metadata)) return undefined;
     if (kind === 'deletion') return runDeletion(task);
     if (manifest?.metadata.uid !== ref.uid) return undefined;
-    return kind === 'status' ? runStatus({ ...task, manifest, redis }) : reconcile(kind, task);
+    return kind === 'status'
+      ? runStatus({ ...task, manifest, redis, byTimer: ticket.cause === 'timer' })
+      : reconcile(kind, task);
   }
 }

@@ -61,6 +61,11 @@ export function nextStatus(input: StatusInput): ClusterStatus {
   };
 }
 
+/** The job kinds that have not reported on the manifest as it is now. */
+export function kindsBehind(input: StatusInput): ReconcileKind[] {
+  return reconcileKinds.filter((kind) => partOf(kind, input)?.current === false);
+}
+
 function partOf(kind: ReconcileKind, { reports, previous, inputs, wanted, generation }: StatusInput): Part | undefined {
   const type = conditionTypes[kind];
   const report = reports[kind];

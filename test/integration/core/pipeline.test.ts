@@ -18,7 +18,7 @@ describe('in one process', () => {
     await herd.idle();
     const jobs = (await history.jobs()).map(({ job }) => job);
     expect(jobs).toEqual([...new Set(jobs)]);
-    expect((await recording.kubeWrites()).filter(({ subresource }) => subresource === 'status')).toHaveLength(1);
+    expect((await recording.kubeWrites()).filter(({ resource }) => resource === 'postgresqls/status')).toHaveLength(1);
     expect(status).toMatchObject({ PostgresClusterStatus: 'Running', observedGeneration: 1 });
     expect(metadata.finalizers).toEqual(['postgres-operator.acid.zalan.do']);
   });

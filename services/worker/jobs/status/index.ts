@@ -6,7 +6,7 @@ import { digest } from '../../../../shared/domain/digest.ts';
 import { coreKinds, isPausedManifest, wantedKinds } from '../../../../shared/domain/features.ts';
 import { inputsDigest } from '../../../../shared/domain/manifest-digests.ts';
 import { done, type Outcome } from '../../../../shared/domain/outcome.ts';
-import { nextStatus, type StatusInput } from '../../../../shared/domain/status.ts';
+import { kindsBehind, nextStatus, type StatusInput } from '../../../../shared/domain/status.ts';
 import { type Reports, readReports } from '../../../../shared/event-log/reports.ts';
 import { unless } from '../../../../shared/kube/errors.ts';
 import { publishEvent } from '../../../../shared/kube/events.ts';
@@ -16,7 +16,9 @@ import type { Task } from '../../task.ts';
 import { setFinalizer } from './finalizer.ts';
 import { noticesFor } from './notices.ts';
 
-type StatusTask = Task & { manifest: Live<Unparsed>; redis: Redis };
+type StatusTask = Task & { manifest: Live<Unparsed>; redis: Redis; byTimer: boolean };
+
+const overdueAfterMs = 10_000;
 
 /** The only writer of a manifest's status. It also keeps the finalizer as configured. */
 export async function runStatus(task: StatusTask): Promise<Outcome> {
@@ -30,7 +32,7 @@ export async function runStatus(task: StatusTask): Promise<Outcome> {
   if (!manifest) return done();
 
   const previous = clusterStatusSchema.safeParse(manifest.status).data ?? {};
-  const status = nextStatus({
+  const input: StatusInput = {
     generation,
     previous,
     reports,
@@ -39,10 +41,16 @@ export async function runStatus(task: StatusTask): Promise<Outcome> {
     warnings: admission.ok ? admission.warnings : [],
     hold: holdOf(manifest, admission, reports),
     now,
-  });
+  };
+  const status = nextStatus(input);
+  // A job is behind for good if it last read a manifest that the watcher never saw, as under another CRD.
+  const behind = input.hold ? [] : kindsBehind(input);
+  const outcome = done(
+    behind.length > 0 ? { recheck: new Date(now.getTime() + overdueAfterMs), wake: task.byTimer ? behind : [] } : {},
+  );
   // Another CRD keeps only Zalando's word.
   const stored: ClusterStatus = foreignCrd ? { PostgresClusterStatus: status.PostgresClusterStatus } : status;
-  if (digest(stored) === digest(previous)) return done();
+  if (digest(stored) === digest(previous)) return outcome;
 
   const { managedFields: _, ...metadata } = manifest.metadata;
   const written = await unless(
@@ -50,7 +58,7 @@ export async function runStatus(task: StatusTask): Promise<Outcome> {
     kube.replace(resources[ref.kind], { ...manifest, metadata, status: stored }, { subresource: 'status' }),
   );
   if (written) await Promise.all(noticesFor(previous, status).map((notice) => publishEvent(kube, log, ref, notice)));
-  return done();
+  return outcome;
 }
 
 function holdOf({ metadata }: Live, admission: Admission, { deletion }: Reports): StatusInput['hold'] {
