@@ -41,6 +41,7 @@ const childKinds = [
   { kind: 'PodDisruptionBudget', raises: 'WorkloadDrifted', version: specVersion },
   { kind: 'Deployment', raises: 'PoolerObserved', version: wholeVersion },
   { kind: 'CronJob', raises: 'BackupObserved', version: wholeVersion },
+  { kind: 'Job', raises: 'BackupObserved', version: wholeVersion },
   { kind: 'FabricEventStream', raises: 'StreamDrifted', version: specVersion },
 ] as const;
 

@@ -20,6 +20,7 @@ export const referenceKeys: readonly ConfigKey[] = [
   'pod_service_account_role_binding_definition',
   'pod_environment_secret',
   'pod_environment_configmap',
+  'logical_backup_cronjob_environment_secret',
   'infrastructure_roles_secret_name',
   'infrastructure_roles_secrets',
   'enable_postgres_team_crd',
@@ -35,6 +36,8 @@ export function configReferences(config: Config, operatorNamespace: string): Ref
   ];
   const raises = 'PodEnvironmentChanged';
   if (config.pod_environment_secret) references.push({ kind: 'Secret', name: config.pod_environment_secret, raises });
+  const backupSecret = config.logical_backup_cronjob_environment_secret;
+  if (backupSecret) references.push({ kind: 'Secret', name: backupSecret, raises: 'BackupObserved' });
   const configMap = config.pod_environment_configmap;
   if (configMap) {
     references.push({ kind: 'ConfigMap', ...configMap, raises });

@@ -17,7 +17,7 @@ export const routes: Record<ManifestEventType | ObservationType, readonly JobKin
   ServerChanged: reconcileKinds,
   ServicesChanged: ['service-reconcile', 'pooler'],
   // A Secret's connection details name the port.
-  ServiceOptionsChanged: ['service-reconcile', 'pooler', 'secret-sync', 'logical-backup'],
+  ServiceOptionsChanged: ['service-reconcile', 'pooler', 'secret-sync', 'streams'],
   InstancesChanged: [...credentials, ...pods, 'streams'],
   PostgresChanged: ['workload', 'user-init', 'logical-backup', 'streams'],
   WorkloadChanged: ['workload'],
@@ -47,7 +47,7 @@ export const routes: Record<ManifestEventType | ObservationType, readonly JobKin
   StreamDrifted: ['streams'],
   PodsChanged: ['workload'],
   // A promoted replica may have missed the last password change.
-  PrimaryChanged: ['user-init', 'password-rotation', 'streams'],
+  PrimaryChanged: ['user-init', 'password-rotation', 'pooler', 'streams'],
   PodEnvironmentChanged: ['workload', 'logical-backup'],
   TeamsChanged: ['user-init'],
 };

@@ -115,10 +115,14 @@ export class KubeClient {
   async delete(
     resource: Resource,
     { namespace, name, uid }: ObjectKey & { uid: string },
-    options: { propagationPolicy?: 'Background' | 'Orphan'; resourceVersion?: string } = {},
+    options: {
+      propagationPolicy?: 'Background' | 'Orphan';
+      resourceVersion?: string;
+      gracePeriodSeconds?: number;
+    } = {},
   ): Promise<void> {
-    const { propagationPolicy = 'Background', resourceVersion } = options;
-    const body = { propagationPolicy, preconditions: { uid, resourceVersion } };
+    const { propagationPolicy = 'Background', resourceVersion, gracePeriodSeconds } = options;
+    const body = { propagationPolicy, gracePeriodSeconds, preconditions: { uid, resourceVersion } };
     await unless([404], this.request({ method: 'DELETE', path: pathOf(resource, { namespace, name }), body }));
   }
 

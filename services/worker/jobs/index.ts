@@ -1,9 +1,15 @@
 import type { ReconcileKind } from '../../../shared/contract/jobs.ts';
 import type { Job } from '../job.ts';
+import { logicalBackup } from './logical-backup/index.ts';
+import { pooler } from './pooler/index.ts';
 import { serviceReconcile } from './service-reconcile/index.ts';
+import { streams } from './streams/index.ts';
 import { workload } from './workload/index.ts';
 
 export const jobs: Partial<Record<ReconcileKind, Job>> = {
   'service-reconcile': serviceReconcile,
   workload,
+  pooler,
+  'logical-backup': logicalBackup,
+  streams,
 };

@@ -1,6 +1,6 @@
 import type { ManagedCluster } from '../../contract/cluster.ts';
 import type { Config } from '../../contract/config/index.ts';
-import type { Desired, Live, StatefulSet } from '../../contract/objects.ts';
+import type { Deployment, Desired, Live, StatefulSet } from '../../contract/objects.ts';
 import {
   baseLabels,
   childMetadata,
@@ -24,12 +24,15 @@ export function instanceCount(cluster: ManagedCluster, config: Config): number {
   return Math.max(capped, config.min_instances);
 }
 
-/** Like `instanceCount`, but a downscaler that the manifest's annotations address has the last word. */
-export function wantedReplicas(cluster: ManagedCluster, config: Config, live: StatefulSet | undefined): number {
-  const instances = instanceCount(cluster, config);
+/** A downscaler that the manifest's annotations address has the last word. */
+export function unlessDownscaled(wanted: number, config: Config, live: StatefulSet | Deployment | undefined): number {
   const downscaled =
     live?.metadata?.annotations?.[downscaledMark] !== undefined && config.downscaler_annotations.length > 0;
-  return downscaled ? Math.min(live.spec?.replicas ?? instances, instances) : instances;
+  return downscaled ? Math.min(live.spec?.replicas ?? wanted, wanted) : wanted;
+}
+
+export function wantedReplicas(cluster: ManagedCluster, config: Config, live: StatefulSet | undefined): number {
+  return unlessDownscaled(instanceCount(cluster, config), config, live);
 }
 
 export function claimMetadata(cluster: ManagedCluster, config: Config) {

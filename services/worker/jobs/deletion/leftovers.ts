@@ -1,7 +1,9 @@
 import { childMarkers } from '../../../../shared/contract/markers.ts';
 import type { Live } from '../../../../shared/contract/objects.ts';
 import { ownerKey } from '../../../../shared/domain/apply-plan.ts';
+import { keysSecretName } from '../../../../shared/domain/backup/environment.ts';
 import { baseLabels } from '../../../../shared/domain/child-metadata.ts';
+import { userListName } from '../../../../shared/domain/pooler/settings.ts';
 import { allFinished } from '../../../../shared/kube/children.ts';
 import type { Selection } from '../../../../shared/kube/client.ts';
 import { unless } from '../../../../shared/kube/errors.ts';
@@ -73,9 +75,9 @@ export class Leftovers {
   async removeSecrets(which: 'all' | 'derived'): Promise<void> {
     const { kube, ref } = this.#task;
     if (which === 'derived') {
-      const isUserList = ({ metadata }: Live) =>
-        [`${ref.name}-pooler-u`, `${ref.name}-pooler-repl-u`].includes(metadata.name);
-      return ref.kind === 'postgresql' ? this.#remove(resources.Secret, this.#own, isUserList) : undefined;
+      const names = [userListName(ref, 'master'), userListName(ref, 'replica'), keysSecretName(ref)];
+      const isDerived = ({ metadata }: Live) => names.includes(metadata.name);
+      return ref.kind === 'postgresql' ? this.#remove(resources.Secret, this.#own, isDerived) : undefined;
     }
     // Secrets may have been delivered to other namespaces, which a namespaced installation cannot list.
     const everywhere = { ...this.#own, namespace: undefined };
