@@ -9,6 +9,7 @@ export const eventFormat = 1;
 export const manifestEventTypes = [
   'ClusterAdded',
   'UsersChanged',
+  'UserOptionsChanged',
   'DatabasesChanged',
   'RotationChanged',
   'ServerChanged',

@@ -17,7 +17,7 @@ const specEvents: Record<SpecField, ManifestEventType> = {
   teamId: 'ServerChanged',
   users: 'UsersChanged',
   userDefaults: 'UsersChanged',
-  userOptions: 'UsersChanged',
+  userOptions: 'UserOptionsChanged',
   databases: 'DatabasesChanged',
   preparedDatabases: 'DatabasesChanged',
   databaseOptions: 'DatabasesChanged',

@@ -11,6 +11,8 @@ const everything = [...reconcileKinds, 'status'] as const;
 export const routes: Record<ManifestEventType | ObservationType, readonly JobKind[]> = {
   ClusterAdded: reconcileKinds,
   UsersChanged: credentials,
+  // They can rename a Secret that pods read.
+  UserOptionsChanged: [...credentials, ...pods],
   // Owners are exempt from global rotation, and a Secret names its user's database.
   DatabasesChanged: credentials,
   RotationChanged: ['password-rotation'],
