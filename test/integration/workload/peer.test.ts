@@ -1,34 +1,8 @@
-// Compares the StatefulSets of the two operators. PGHERD_PEER is the path of a build of Zalando's operator v2.0.1.
-// That serves its API on every interface, so run this in a network namespace of its own, such as the bed's.
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { reservePort } from '../../../services/sandbox/ports.ts';
-import { Server } from '../../../services/sandbox/server.ts';
 import { resources } from '../../../shared/kube/resources.ts';
-import { eventually, type Herd, useHerd } from '../../support/herd.ts';
+import { eventually, useHerd } from '../../support/herd.ts';
+import { peerBinary, startPeer } from '../../support/peer.ts';
 import { configurations, manifests } from './peer-cases.ts';
-
-const peerBinary = process.env.PGHERD_PEER;
-
-async function startPeer(herd: Herd) {
-  await herd.configure({ api_port: String(await reservePort()), enable_crd_registration: 'false' });
-  const env = {
-    CONFIG_MAP_NAME: `${herd.operatorNamespace}/pgherd`,
-    OPERATOR_NAMESPACE: herd.operatorNamespace,
-    WATCHED_NAMESPACE: herd.namespace,
-    CRD_READY_WAIT_INTERVAL: '100ms',
-  };
-  const peer = new Server({
-    name: "Zalando's operator",
-    command: peerBinary,
-    args: ['-outofcluster', '-kubeconfig', herd.api.kubeconfig, '-nodatabaseaccess', '-noteamsapi', '-kubeqps=500'],
-    logFile: join(herd.dir, 'peer.log'),
-    spawnOptions: { env },
-    probe: async () => expect(peer.log()).toContain('started working in background'),
-  });
-  await peer.start();
-  return peer;
-}
 
 /** All that the two operators may differ in: pgherd's annotations, and the order of keys inside a JSON value. */
 function comparable({ spec }) {
