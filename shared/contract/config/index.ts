@@ -2,6 +2,7 @@ import { nearest } from '../nearest.ts';
 import { isMap } from '../outline.ts';
 import { parseWritten, type Refusal, refuse, shorten } from '../parse.ts';
 import type { Problem } from '../problem.ts';
+import { quantityValue } from '../quantity.ts';
 import { type Config, type ConfigKey, configSchema, groupOf, groups } from './schema.ts';
 import { type Entry, isGroup, readConfigMap, readOperatorConfiguration, type Written } from './sources.ts';
 import { retiredKeys, unusedKeys } from './unused.ts';
@@ -21,7 +22,16 @@ export function parseConfig(raw: unknown): ParsedConfig {
   const field = raw.kind === 'OperatorConfiguration' || 'configuration' in raw ? 'configuration' : 'data';
   const content = raw[field] ?? {};
   if (!isMap(content)) return refuse([{ path: [field], message: 'must be a map of keys' }]);
-  return parseEntries(field === 'data' ? readConfigMap(content) : readOperatorConfiguration(content));
+  if (field === 'configuration') return parseEntries(readOperatorConfiguration(content));
+  const parsed = parseEntries(readConfigMap(content));
+  return parsed.ok ? { ...parsed, config: withRaisedMemoryRequest(parsed.config) } : parsed;
+}
+
+/** Only from a ConfigMap does Zalando's operator raise the default itself, which also lifts lower limits of containers. */
+function withRaisedMemoryRequest(config: Config): Config {
+  const { default_memory_request: request, default_memory_limit: limit } = config;
+  const raised = config.set_memory_request_to_limit && quantityValue(request) < quantityValue(limit);
+  return raised ? { ...config, default_memory_request: limit } : config;
 }
 
 function parseEntries({ entries, defaults, problems }: Written): ParsedConfig {

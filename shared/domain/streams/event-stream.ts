@@ -4,12 +4,12 @@ import type { ManagedCluster } from '../../contract/cluster.ts';
 import type { Config } from '../../contract/config/index.ts';
 import type { Stream } from '../../contract/manifest/companions.ts';
 import type { Desired, Live, Unparsed } from '../../contract/objects.ts';
+import { quantityValue } from '../../contract/quantity.ts';
 import { childMetadata, downscalerAnnotations } from '../child-metadata.ts';
 import { secretNameOf } from '../credentials/names.ts';
 import { digest } from '../digest.ts';
 import { streamUser } from '../roles/definitions.ts';
 import { postgresPort, servicePort } from '../services/names.ts';
-import { quantityValue } from '../workload/quantity.ts';
 import { parseTable, slotName, slotPlugin } from './slots.ts';
 
 const sourceSchema = z.object({

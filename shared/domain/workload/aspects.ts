@@ -1,6 +1,6 @@
+import { quantityValue } from '../../contract/quantity.ts';
 import { isRecord } from '../digest.ts';
 import { type Container, type EnvVar, envValue, type PodTemplate, postgresContainer } from './names.ts';
-import { quantityValue } from './quantity.ts';
 
 /** What the API server fills in. Dropping these makes a stored template compare equal to the one that was sent. */
 const serverDefaults: Record<string, unknown> = {

@@ -1,8 +1,8 @@
 import type { ManagedCluster } from '../../contract/cluster.ts';
 import type { Config } from '../../contract/config/index.ts';
 import type { Live, PersistentVolumeClaim } from '../../contract/objects.ts';
+import { quantityValue } from '../../contract/quantity.ts';
 import { dataVolume, ordinalOf } from './names.ts';
-import { quantityValue } from './quantity.ts';
 
 type Claim = Live<PersistentVolumeClaim>;
 

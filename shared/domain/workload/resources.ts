@@ -1,6 +1,6 @@
 import type { ManagedCluster } from '../../contract/cluster.ts';
 import type { Config } from '../../contract/config/index.ts';
-import { quantityValue } from './quantity.ts';
+import { quantityValue } from '../../contract/quantity.ts';
 
 type Amounts = Record<string, string | undefined>;
 
@@ -12,12 +12,9 @@ export interface Resources {
 const isBelow = (a: string | undefined, b: string | undefined) => quantityValue(a) < quantityValue(b);
 
 export function defaultResources(config: Config): Resources {
-  const { default_memory_request: request, default_memory_limit: limit } = config;
-  // Zalando's operator raises the default itself, so even a container with a lower limit of its own gets this much.
-  const raised = config.set_memory_request_to_limit && isBelow(request, limit);
   return {
-    requests: { cpu: config.default_cpu_request, memory: raised ? limit : request },
-    limits: { cpu: config.default_cpu_limit, memory: limit },
+    requests: { cpu: config.default_cpu_request, memory: config.default_memory_request },
+    limits: { cpu: config.default_cpu_limit, memory: config.default_memory_limit },
   };
 }
 

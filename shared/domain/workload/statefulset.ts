@@ -1,6 +1,7 @@
 import type { ManagedCluster } from '../../contract/cluster.ts';
 import type { Config } from '../../contract/config/index.ts';
 import type { Deployment, Desired, Live, StatefulSet } from '../../contract/objects.ts';
+import { quantityValue } from '../../contract/quantity.ts';
 import {
   baseLabels,
   childMetadata,
@@ -10,7 +11,6 @@ import {
 } from '../child-metadata.ts';
 import { digest } from '../digest.ts';
 import { dataVolume, type PodTemplate } from './names.ts';
-import { quantityValue } from './quantity.ts';
 import { isExempt } from './resources.ts';
 
 /** kube-downscaler sets this on what it has scaled down, and takes it off when it scales up again. */

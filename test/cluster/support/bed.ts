@@ -1,3 +1,4 @@
+import { beforeEach } from 'vitest';
 import type { Metadata } from '../../../shared/contract/objects.ts';
 import { resources } from '../../../shared/kube/resources.ts';
 import { Herd, type HerdOptions, withHooks } from '../../support/herd.ts';
@@ -10,7 +11,9 @@ const quickPatroni = { loop_wait: 1, retry_timeout: 8, ttl: 20 };
 /** Like `useHerd`, in a Kubernetes that runs pods. There is no audit log, so `record()` does not work. */
 export function useBed(options: HerdOptions = {}): Bed {
   const config = { docker_image: postgresImage, pod_terminate_grace_period: '30s', ...options.config };
-  return withHooks(new Bed({ ...options, config }));
+  const bed = withHooks(new Bed({ ...options, config }));
+  beforeEach(({ onTestFailed }) => onTestFailed(() => bed.printPodLogs(), 60_000));
+  return bed;
 }
 
 export class Bed extends Herd {
@@ -19,6 +22,15 @@ export class Bed extends Herd {
     const patroni = { ...quickPatroni, ...spec.patroni };
     const manifest = await this.postgresql(name, { numberOfInstances: 1, ...spec, patroni }, metadata);
     return new RunningCluster(this.kube, manifest);
+  }
+
+  async printPodLogs() {
+    for (const namespace of this.watchedNamespaces) {
+      for (const { metadata } of await this.kube.list(resources.Pod, { namespace })) {
+        const log = await this.kubectl(['logs', metadata.name, '--namespace', namespace, '--tail=30']).catch(String);
+        console.error(`--- pod ${namespace}/${metadata.name}\n${log}`);
+      }
+    }
   }
 
   /** Also removes the pods, which would slow down the files that follow. */

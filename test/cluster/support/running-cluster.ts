@@ -107,7 +107,8 @@ export class RunningCluster extends TestCluster {
       const { metadata, status } = await this.get();
       const { conditions, ...details } = status as ClusterStatus;
       const isTrue = (type: string) => expect.objectContaining({ type, status: 'True' });
-      const context = `${this.name}, whose status is ${JSON.stringify(status, null, 2)}`;
+      const open = conditions?.filter((condition) => condition.reason !== 'Reconciled');
+      const context = `${this.name}, whose status is ${JSON.stringify({ open, ...details })}`;
       expect(details.observedGeneration, context).toBe(metadata.generation);
       expect(conditions, context).toEqual(expect.arrayContaining([isTrue('Ready'), isTrue('WorkloadReady')]));
       return details;
@@ -118,7 +119,7 @@ export class RunningCluster extends TestCluster {
   async rolled(uids: string[]) {
     await eventually(async () => {
       const left = (await this.podUids()).filter((uid) => uids.includes(uid));
-      expect(left, JSON.stringify(await this.status(), null, 2)).toEqual([]);
+      expect(left, JSON.stringify(await this.status())).toEqual([]);
     }, patient);
     return this.settled();
   }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { quantityValue } from '../../../shared/domain/workload/quantity.ts';
+import { quantityValue } from '../../../shared/contract/quantity.ts';
 import { instanceCount } from '../../../shared/domain/workload/statefulset.ts';
 import { build, clusterWith, configWith } from './fixtures.ts';
 
