@@ -75,11 +75,11 @@ function podSpec(cluster: ManagedCluster, config: Config, env: EnvVar[]): PodSpe
 
 export function backupCronJob(cluster: ManagedCluster, config: Config, env: EnvVar[]): Desired<CronJob> {
   const labels = { ...fullLabels(cluster, config), ...application };
-  const annotations = podAnnotations(cluster, config);
+  const annotations = { ...podAnnotations(cluster, config), ...iamAnnotations(config) };
   const podMetadata = {
     namespace: cluster.namespace,
     labels: { ...ownPodLabels(cluster, config), ...labels },
-    annotations: { ...annotations, ...iamAnnotations(config) },
+    annotations,
   };
   return {
     metadata: childMetadata(cluster, config, { name: cronJobName(cluster, config), labels, annotations }),
