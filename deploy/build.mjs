@@ -1,12 +1,24 @@
 // Bundles the `pgherd` bin into dist/. Each subcommand is a chunk of its own, so it loads only what it uses.
-import { rmSync } from 'node:fs';
+import { copyFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 
 // Importing all of client-node costs 0.4 s and 50 MB. Bundling leaves out the generated API classes, which we never call.
 const bundled = ['@kubernetes/client-node'];
 
+const ui = 'services/dashboard/ui';
+
 rmSync('dist', { recursive: true, force: true });
+await build({
+  entryPoints: [`${ui}/main.tsx`, `${ui}/logo.svg`],
+  outdir: 'dist/ui/assets',
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  loader: { '.svg': 'copy', '.woff2': 'file' },
+  logLevel: 'warning',
+});
+copyFileSync(`${ui}/index.html`, 'dist/ui/index.html');
 await build({
   entryPoints: { pgherd: 'services/cli/main.ts' },
   outdir: 'dist',

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Argument, Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { addFleetCommands } from './fleet-commands.ts';
 import { type ServiceName, serviceNames } from './service-names.ts';
 
 // Each action imports its command on demand, which keeps `--help` and `validate` quick.
@@ -23,6 +24,8 @@ program
   .option('--dir <directory>', 'where the data, the logs and the file `env` go', '.sandbox')
   .option('--bare', 'servers and CRDs only: no pgherd and no example')
   .action(async (options) => (await import('./sandbox.ts')).sandbox(options));
+
+addFleetCommands(program);
 
 try {
   await program.parseAsync();

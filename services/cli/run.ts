@@ -1,7 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { fastify } from 'fastify';
 import { pino } from 'pino';
+import manifest from '../../package.json' with { type: 'json' };
 import { KubeClient, loadKubeConfig } from '../../shared/kube/client.ts';
+import { countKubeRequests, processMetrics } from '../../shared/runtime/metrics.ts';
 import { connectRedis } from '../../shared/runtime/redis.ts';
 import { aborted } from '../../shared/runtime/retry.ts';
 import type { Runtime, Service, StartService } from '../../shared/runtime/service.ts';
@@ -30,24 +32,29 @@ export async function run(names: ServiceName[]): Promise<void> {
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
   setMaxListeners(0);
 
+  const chosen = serviceNames.filter((name) => names.length === 0 || names.includes(name));
+  const redis = connectRedis(settings.redisUrl, log).setMaxListeners(0);
+  const metrics = processMetrics(redis, { version: manifest.version, services: chosen.join(',') });
+  const onRequest = countKubeRequests(metrics);
   let kube: KubeClient | undefined;
   const runtime: Runtime = {
     settings,
     log,
-    redis: connectRedis(settings.redisUrl, log).setMaxListeners(0),
-    kube: () => (kube ??= new KubeClient(loadKubeConfig())),
+    redis,
+    metrics,
+    kube: () => (kube ??= new KubeClient(loadKubeConfig(), { onRequest })),
     http: fastify({ forceCloseConnections: true }),
     signal: stopping.signal,
   };
-  const { http, redis } = runtime;
+  const { http } = runtime;
 
-  const chosen = serviceNames.filter((name) => names.length === 0 || names.includes(name));
   const services: Service[] = [];
   for (const name of chosen) {
     const start = await starters[name]();
     services.push(await start({ ...runtime, log: log.child({ service: name }) }));
   }
 
+  http.get('/metrics', async (_request, reply) => reply.type(metrics.contentType).send(await metrics.metrics()));
   http.get('/healthz', async () => 'ok');
   http.get('/readyz', async (_request, reply) => {
     const waitingFor = [

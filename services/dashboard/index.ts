@@ -1,17 +1,13 @@
-import { createBullBoard } from '@bull-board/api';
-import { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
-import { FastifyAdapter } from '@bull-board/fastify';
-import { Queues, queueNames } from '../../shared/queue/queues.ts';
+import type { FastifyInstance } from 'fastify';
 import { aborted } from '../../shared/runtime/retry.ts';
 import type { Runtime, Service } from '../../shared/runtime/service.ts';
+import { handOver } from './hand-over.ts';
 
-export async function startDashboard({ http, redis, signal }: Runtime): Promise<Service> {
-  const queues = new Queues(redis);
-  const serverAdapter = new FastifyAdapter().setBasePath('/queues');
-  createBullBoard({
-    queues: queueNames.map((name) => new BullMQAdapter(queues.queue(name), { readOnlyMode: true })),
-    serverAdapter,
+/** Serves every path that the process has no route for. Until somebody asks for one, it costs nothing. */
+export function startDashboard(runtime: Runtime): Service {
+  const serve = handOver(async (): Promise<FastifyInstance> => (await import('./app.ts')).createApp(runtime));
+  runtime.http.addHook('onRequest', async (request, reply) => {
+    if (request.is404) await serve(request, reply);
   });
-  await http.register(serverAdapter.registerPlugin(), { prefix: '/queues' });
-  return { isReady: () => true, stopped: aborted(signal).then(() => queues.close()) };
+  return { isReady: () => true, stopped: aborted(runtime.signal) };
 }

@@ -24,6 +24,8 @@ export class Outbox implements Follower {
   #tickets: Ticket[] = [];
   #departed: string[] = [];
   loaded = false;
+  /** The projection as far as it is dispatched, once it is loaded. */
+  fleet: Fleet | undefined;
 
   constructor({ redis, log, settings }: Runtime, queues: Queues) {
     this.#redis = redis;
@@ -41,6 +43,7 @@ export class Outbox implements Follower {
     const dispatched = await this.#redis.get(keys.dispatched);
     this.loaded = true;
     const fleet = await loadFleet(this.#redis, dispatched ?? startOfLog);
+    this.fleet = fleet;
     await this.#sweepIfRestarted(fleet);
     return fleet;
   }

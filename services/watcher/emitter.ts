@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { FleetEvent } from '../../shared/contract/events.ts';
 import type { FencedAppender } from '../../shared/event-log/log.ts';
+import type { WatcherMetrics } from './metrics.ts';
 
 const batchSize = 500;
 const checkEveryMs = 1000;
@@ -12,12 +13,14 @@ const checkEveryMs = 1000;
 export class Emitter {
   readonly #appender: FencedAppender;
   readonly #log: Logger;
+  readonly #metrics: WatcherMetrics;
   readonly #pending: FleetEvent[] = [];
   #wake = () => {};
 
-  constructor(appender: FencedAppender, log: Logger) {
+  constructor(appender: FencedAppender, log: Logger, metrics: WatcherMetrics) {
     this.#appender = appender;
     this.#log = log;
+    this.#metrics = metrics;
   }
 
   readonly emit = (event: FleetEvent): void => {
@@ -28,6 +31,7 @@ export class Emitter {
       },
       'event',
     );
+    this.#metrics.countEvent(event.type);
     this.#pending.push(event);
     this.#wake();
   };

@@ -7,7 +7,14 @@ import { deletionIntent } from '../../shared/domain/deletion.ts';
 import { coreKinds, isHandledBy, isPausedManifest, usedKinds } from '../../shared/domain/features.ts';
 import { lastWriter } from '../../shared/domain/field-ownership.ts';
 import { type ClusterView, changedDigests, type Digests, isPaused } from '../../shared/domain/fleet.ts';
-import { eventsForPath, isSpecPath, metadataDigests, specDigests } from '../../shared/domain/manifest-digests.ts';
+import {
+  annotationPath,
+  eventsForPath,
+  isSpecPath,
+  metadataDigests,
+  specDigests,
+} from '../../shared/domain/manifest-digests.ts';
+import { signerOf } from '../../shared/domain/requester.ts';
 import type { Change, WatchHandler } from '../../shared/kube/watch.ts';
 import type { Settings } from '../../shared/runtime/settings.ts';
 import type { Observer } from './observer.ts';
@@ -105,11 +112,12 @@ export class ManifestTracker implements WatchHandler<Unparsed> {
       if (isPausedManifest(metadata)) events.set('PauseChanged', {});
       if (metadata.deletionTimestamp) events.set('DeletionRequested', {});
     }
+    // A signature that an earlier write left on the manifest says nothing of this one.
+    const signer =
+      before && changes[annotationPath(requests.requestedBy)] && signerOf(metadata.annotations?.[requests.requestedBy]);
     for (const [type, digests] of events) {
-      const requester = /Requested$|^PauseChanged$/.test(type)
-        ? metadata.annotations?.[requests.requestedBy]
-        : undefined;
-      const actor = (type !== 'DeletionRequested' && requester) || lastWriter(metadata);
+      const actor =
+        (/^(Reconcile|Rotation|Switchover)Requested$|^PauseChanged$/.test(type) && signer) || lastWriter(metadata);
       this.#around.emit({
         type,
         cluster: after.ref,

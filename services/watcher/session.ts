@@ -13,6 +13,7 @@ import { watchedNamespaces } from '../../shared/runtime/settings.ts';
 import { ConfigTracker } from './config-tracker.ts';
 import { Emitter } from './emitter.ts';
 import { ManifestTracker } from './manifest-tracker.ts';
+import type { WatcherMetrics } from './metrics.ts';
 import { Observer } from './observer.ts';
 import { type Cause, SourceTracker } from './source-tracker.ts';
 import { leavingNode, podsOnNode, sourcesFor } from './sources.ts';
@@ -33,18 +34,20 @@ const watchKeys: readonly string[] = [
  */
 export class Session {
   readonly #runtime: Runtime;
+  readonly #metrics: WatcherMetrics;
   readonly #ending = new AbortController();
   readonly #signal: AbortSignal;
   caughtUp = false;
 
-  constructor(runtime: Runtime, term: AbortSignal) {
+  constructor(runtime: Runtime, term: AbortSignal, metrics: WatcherMetrics) {
     this.#runtime = runtime;
+    this.#metrics = metrics;
     this.#signal = AbortSignal.any([term, this.#ending.signal]);
   }
 
   async run(): Promise<void> {
     const { redis, log } = this.#runtime;
-    const emitter = new Emitter(await FencedAppender.claim(redis), log);
+    const emitter = new Emitter(await FencedAppender.claim(redis), log, this.#metrics);
     const watched = new AbortController();
     const appending = emitter.run(watched.signal).finally(() => this.#ending.abort());
     const watching = this.#watchAll(emitter).finally(() => watched.abort());
@@ -133,9 +136,11 @@ export class Session {
   /** Starts a watch. Resolves after its first list, or once the kind proves unavailable: the others need not wait. */
   #watch(resource: Resource, selection: Selection, tracker: WatchHandler<KubeObject>, optional = false): Promise<void> {
     const { log, kube } = this.#runtime;
+    const onAlive = optional ? undefined : this.#metrics.track(resource.kind, this.#signal);
     let reported = false;
     return new Promise((resolve) => {
       const handler: WatchHandler<KubeObject> = {
+        onAlive,
         onListed: (object) => tracker.onListed(object),
         onChange: (change, object) => tracker.onChange(change, object),
         onListEnd(uids) {

@@ -18,6 +18,7 @@ import { cachedConfig } from './config-cache.ts';
 import { execute } from './execute.ts';
 import { runDeletion } from './jobs/deletion/index.ts';
 import { runStatus } from './jobs/status/index.ts';
+import { workerMetrics } from './metrics.ts';
 import { reconcile } from './reconcile.ts';
 
 /** More than this many Kubernetes Events from one job would bury the rest of `kubectl describe`. */
@@ -28,11 +29,13 @@ export class Processor {
   readonly #runtime: Runtime;
   readonly #queues: Queues;
   readonly #config: () => Promise<Config>;
+  readonly #count: ReturnType<typeof workerMetrics>;
 
   constructor(runtime: Runtime, queues: Queues) {
     this.#runtime = runtime;
     this.#queues = queues;
     this.#config = cachedConfig(runtime);
+    this.#count = workerMetrics(runtime);
   }
 
   async process(delivery: Delivery): Promise<string> {
@@ -54,6 +57,7 @@ export class Processor {
     const { ending, effects } = execution;
     if (!ending) return 'skipped';
     const durationMs = Date.now() - started;
+    this.#count(delivery, ending.state, durationMs);
 
     // Dropping out here would lose the retry, so only the end of the process may; BullMQ then runs the job again.
     const conclude = async () => {

@@ -88,6 +88,8 @@ export const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ClusterReleased'), cluster }),
   z.object({ type: z.literal('ConfigChanged'), digests }),
   z.object({ type: z.literal('ConfigRejected'), message: z.string() }),
+  /** `pgherd replay` has replaced the latest snapshot, so whoever follows the log loads it again. */
+  z.object({ type: z.literal('ProjectionsRebuilt'), actor: z.string() }),
   z.object({
     type: z.literal('JobCompleted'),
     cluster,

@@ -28,6 +28,6 @@ export const requests = {
   switchover: 'pgherd.io/switchover',
   /** `true` lets the deletion of the manifest remove volumes and Secrets. */
   deleteData: 'pgherd.io/delete-data',
-  /** Who made the latest request, set in the same write by the CLI and the dashboard. */
+  /** `<user> at <time>`: who made the latest request, set in the same write by the CLI and the dashboard. */
   requestedBy: 'pgherd.io/requested-by',
 } as const;

@@ -21,7 +21,7 @@ export function workFor(event: FleetEvent | undefined, fleet: Fleet): Work[] {
   // Whatever an unreadable entry asked for, the jobs will find it.
   if (!event) return sweep(fleet, jobKinds);
   if (event.type === 'ConfigChanged') return sweep(fleet, jobsAffectedByConfig(Object.keys(event.digests)));
-  if (event.type === 'ConfigRejected') return [];
+  if (event.type === 'ConfigRejected' || event.type === 'ProjectionsRebuilt') return [];
   if (event.type === 'ClusterRemoved') {
     return [{ kind: 'deletion', cluster: event.cluster, priority: priorities.edit, tombstone: event.tombstone }];
   }

@@ -61,7 +61,7 @@ export function outstandingJobs({ required, reports }: ClusterView): JobKind[] {
 /** Advances the fleet by one entry, in place: copying it for each entry would make a replay quadratic. */
 export function evolve(fleet: Fleet, { id, event }: LogEntry): void {
   fleet.position = id;
-  if (!event) return;
+  if (!event || event.type === 'ProjectionsRebuilt') return;
   if (event.type === 'ConfigChanged') {
     fleet.config = patched(fleet.config, event.digests);
     fleet.configProblem = undefined;

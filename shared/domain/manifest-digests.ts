@@ -92,8 +92,8 @@ export const annotationPath = (key: string) => annotationPrefix + key;
 export const isSpecPath = (path: string) => path.startsWith(specPrefix);
 export const pausedDigest = digest('true');
 
-/** These restate other changes. */
-const unwatchedAnnotations = ['kubectl.kubernetes.io/last-applied-configuration', requests.requestedBy];
+/** It restates other changes. */
+const unwatchedAnnotation = 'kubectl.kubernetes.io/last-applied-configuration';
 
 function digestsOf(prefix: string, fields: unknown): Record<string, string> {
   const entries = isRecord(fields) ? Object.entries(fields) : [];
@@ -104,7 +104,7 @@ export const specDigests = (spec: unknown) => digestsOf(specPrefix, spec);
 
 export function metadataDigests({ annotations, labels, ownerReferences, deletionTimestamp }: Metadata) {
   const digests = { ...digestsOf(annotationPrefix, annotations), ...digestsOf(labelPrefix, labels) };
-  for (const key of unwatchedAnnotations) delete digests[annotationPath(key)];
+  delete digests[annotationPath(unwatchedAnnotation)];
   if (ownerReferences) digests[ownersPath] = digest(ownerReferences);
   if (deletionTimestamp) digests[deletionPath] = digest(true);
   return digests;

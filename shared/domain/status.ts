@@ -1,4 +1,5 @@
 import { conditionTypes, type JobKind, type ReconcileKind, type Report, reconcileKinds } from '../contract/jobs.ts';
+import { requests } from '../contract/markers.ts';
 import type { ClusterStatus, Condition } from '../contract/status.ts';
 
 type Verdict = Pick<Condition, 'status' | 'reason' | 'message'>;
@@ -64,6 +65,19 @@ export function nextStatus(input: StatusInput): ClusterStatus {
 /** The job kinds that have not reported on the manifest as it is now. */
 export function kindsBehind(input: StatusInput): ReconcileKind[] {
   return reconcileKinds.filter((kind) => partOf(kind, input)?.current === false);
+}
+
+/** What keeps the jobs from running, if anything does. */
+export function holdOf(
+  { paused, deleting, refusal }: { paused: boolean; deleting: boolean; refusal?: { reason: string; message: string } },
+  { deletion }: StatusInput['reports'],
+): StatusInput['hold'] {
+  if (paused) {
+    const message = `nothing is applied while the annotation ${requests.paused} is true`;
+    return { kind: 'paused', reason: 'Paused', message };
+  }
+  if (deleting && deletion) return { ...deletion, kind: 'deleting' };
+  return refusal && { ...refusal, kind: 'invalid' };
 }
 
 function partOf(kind: ReconcileKind, { reports, previous, inputs, wanted, generation }: StatusInput): Part | undefined {

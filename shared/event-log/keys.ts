@@ -15,5 +15,9 @@ export const keys = {
   configVersion: 'pgherd:config-version',
   /** A hash of each job kind's latest report. */
   reports: (uid: string) => `pgherd:reports:${uid}`,
+  /** A hash of what the queues did in the few seconds from `time` on. */
+  activity: (time: number) => `pgherd:activity:${time}`,
+  /** A dashboard session. */
+  session: (hash: string) => `pgherd:session:${hash}`,
   queuePrefix: 'pgherd:queue',
 };

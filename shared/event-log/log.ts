@@ -26,6 +26,11 @@ export function appending(transaction: ChainableCommander, event: FleetEvent): C
   return transaction.xadd(keys.events, '*', formatField, JSON.stringify(event));
 }
 
+export async function firstEntryId(redis: Redis): Promise<string> {
+  const [first] = await redis.xrange(keys.events, '-', '+', 'COUNT', 1);
+  return first?.[0] ?? startOfLog;
+}
+
 export async function lastEntryId(redis: Redis): Promise<string> {
   const [last] = await redis.xrevrange(keys.events, '+', '-', 'COUNT', 1);
   return last?.[0] ?? startOfLog;

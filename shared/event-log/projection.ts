@@ -62,8 +62,11 @@ export async function trimBefore(redis: Redis, position: string): Promise<void> 
   );
 }
 
+export const callsForReload = (entries: LogEntry[]) =>
+  entries.some(({ event }) => event?.type === 'ProjectionsRebuilt');
+
 export interface Follower {
-  /** Called at the start, and again whenever Redis has lost entries or a handler has thrown. */
+  /** Called at the start, and again after a replay, or whenever Redis has lost entries or a handler has thrown. */
   load(): Promise<Fleet>;
   /** Called after `fleet` has folded the entry. */
   onEntry(entry: LogEntry, fleet: Fleet): void;
@@ -78,7 +81,7 @@ export async function followLog(redis: Redis, follower: Follower, options: { log
   connection.on('error', () => {});
   options.signal.addEventListener('abort', () => connection.disconnect(), { once: true });
   const follow = async () => {
-    const fleet = await follower.load();
+    let fleet = await follower.load();
     while (!options.signal.aborted) {
       const entries = await readNext(connection, fleet.position, 1000);
       for (const entry of entries) {
@@ -86,6 +89,7 @@ export async function followLog(redis: Redis, follower: Follower, options: { log
         follower.onEntry(entry, fleet);
       }
       await follower.onBatch?.(fleet, entries.length);
+      if (callsForReload(entries)) fleet = await follower.load();
     }
   };
   await persist('follow the event log', follow, options);

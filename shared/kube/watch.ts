@@ -14,6 +14,8 @@ export interface WatchHandler<T extends KubeObject> {
   /** The list is complete: what it did not contain is gone. */
   onListEnd(uids: ReadonlySet<string>): void;
   onChange(change: Change, object: Live<T>): void;
+  /** The server has accepted a watch, which it does anew every few seconds. */
+  onAlive?(): void;
   /** The kind is not installed, or not ours to read. The watch keeps trying. */
   onUnavailable?(error: KubeError): void;
 }
@@ -66,6 +68,7 @@ export async function listAndWatch<T extends KubeObject>(
       silenceMs: (watchSeconds + 3) * 1000,
       signal,
     });
+    handler.onAlive?.();
     try {
       for await (const text of createInterface({ input: body })) {
         const line = JSON.parse(text) as WatchLine<T>;

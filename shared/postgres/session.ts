@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import pLimit from 'p-limit';
 import pg from 'pg';
 import { z } from 'zod';
+import { sqlCalls } from './calls.ts';
 
 const heartbeatMs = 2000;
 const frozenAfter = '10s';
@@ -89,8 +90,11 @@ export class Session {
   #send(sql: string, parameters: unknown[] = []) {
     return this.#inTurn(async () => {
       try {
-        return await this.#client.query(sql, parameters);
+        const result = await this.#client.query(sql, parameters);
+        sqlCalls.publish('ok');
+        return result;
       } catch (error) {
+        sqlCalls.publish('error');
         if (this.#locked && isStatementError(error)) await this.#client.query('ROLLBACK; BEGIN');
         throw error;
       }

@@ -1,6 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
+import type { Registry } from 'prom-client';
 import type { KubeClient } from '../kube/client.ts';
 import type { Settings } from './settings.ts';
 
@@ -13,6 +14,8 @@ export interface Runtime {
   kube(): KubeClient;
   /** Starts listening after every service has added its routes. */
   http: FastifyInstance;
+  /** Served at `/metrics`. */
+  metrics: Registry;
   /** Aborts when the process is asked to stop. */
   signal: AbortSignal;
 }

@@ -13,6 +13,7 @@ const environmentSchema = z.object({
   POSTGRES_OPERATOR_CONFIGURATION_OBJECT: z.string().optional(),
   PGHERD_HTTP_HOST: z.string().default('127.0.0.1'),
   PGHERD_HTTP_PORT: z.coerce.number().int().min(0).max(65535).default(8080),
+  PGHERD_DASHBOARD_HOSTS: z.string().default(''),
   PGHERD_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
   PGHERD_QUEUES: z
     .string()
@@ -53,6 +54,7 @@ export function readSettings(environment: NodeJS.ProcessEnv) {
       configSource('ConfigMap', env.CONFIG_MAP_NAME, operatorNamespace),
     httpHost: env.PGHERD_HTTP_HOST,
     httpPort: env.PGHERD_HTTP_PORT,
+    dashboardHosts: env.PGHERD_DASHBOARD_HOSTS.toLowerCase().split(/[\s,]+/),
     logLevel: env.PGHERD_LOG_LEVEL,
     queues: env.PGHERD_QUEUES,
     concurrency: env.PGHERD_CONCURRENCY,

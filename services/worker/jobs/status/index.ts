@@ -1,17 +1,18 @@
 import type { Redis } from 'ioredis';
-import { finalizer, requests } from '../../../../shared/contract/markers.ts';
+import { finalizer } from '../../../../shared/contract/markers.ts';
 import type { Live, Unparsed } from '../../../../shared/contract/objects.ts';
-import { type ClusterStatus, clusterStatusSchema } from '../../../../shared/contract/status.ts';
+import type { ClusterStatus } from '../../../../shared/contract/status.ts';
 import { digest } from '../../../../shared/domain/digest.ts';
 import { coreKinds, isPausedManifest, wantedKinds } from '../../../../shared/domain/features.ts';
 import { inputsDigest } from '../../../../shared/domain/manifest-digests.ts';
-import { done, type Outcome } from '../../../../shared/domain/outcome.ts';
-import { kindsBehind, nextStatus, type StatusInput } from '../../../../shared/domain/status.ts';
-import { type Reports, readReports } from '../../../../shared/event-log/reports.ts';
+import { statusOf } from '../../../../shared/domain/manifest-health.ts';
+import { done, type Outcome, stalled } from '../../../../shared/domain/outcome.ts';
+import { holdOf, kindsBehind, nextStatus, type StatusInput } from '../../../../shared/domain/status.ts';
+import { readReports } from '../../../../shared/event-log/reports.ts';
 import { unless } from '../../../../shared/kube/errors.ts';
 import { publishEvent } from '../../../../shared/kube/events.ts';
 import { resources } from '../../../../shared/kube/resources.ts';
-import { type Admission, admit } from '../../admission.ts';
+import { admit } from '../../admission.ts';
 import type { Task } from '../../task.ts';
 import { setFinalizer } from './finalizer.ts';
 import { noticesFor } from './notices.ts';
@@ -31,7 +32,8 @@ export async function runStatus(task: StatusTask): Promise<Outcome> {
   const manifest = await setFinalizer(kube, ref, task.manifest, keepsFinalizer);
   if (!manifest) return done();
 
-  const previous = clusterStatusSchema.safeParse(manifest.status).data ?? {};
+  const refusal = admission.ok ? undefined : admission;
+  const previous = statusOf(manifest);
   const input: StatusInput = {
     generation,
     previous,
@@ -39,15 +41,16 @@ export async function runStatus(task: StatusTask): Promise<Outcome> {
     inputs: (kind) => inputsDigest(kind, manifest.spec),
     wanted: admission.ok ? wantedKinds(admission.cluster) : coreKinds,
     warnings: admission.ok ? admission.warnings : [],
-    hold: holdOf(manifest, admission, reports),
+    hold: holdOf({ paused: isPausedManifest(manifest.metadata), deleting: !!deletionTimestamp, refusal }, reports),
     now,
   };
   const status = nextStatus(input);
   // A job is behind for good if it last read a manifest that the watcher never saw, as under another CRD.
   const behind = input.hold ? [] : kindsBehind(input);
-  const outcome = done(
-    behind.length > 0 ? { recheck: new Date(now.getTime() + overdueAfterMs), wake: task.byTimer ? behind : [] } : {},
-  );
+  const chase =
+    behind.length > 0 ? { recheck: new Date(now.getTime() + overdueAfterMs), wake: task.byTimer ? behind : [] } : {};
+  // A refusal is reported, so that the log knows of an invalid manifest even if the edit reached no other job.
+  const outcome = refusal ? stalled(refusal.reason, refusal.message, { recheck: 'never' }) : done(chase);
   // Another CRD keeps only Zalando's word.
   const stored: ClusterStatus = foreignCrd ? { PostgresClusterStatus: status.PostgresClusterStatus } : status;
   if (digest(stored) === digest(previous)) return outcome;
@@ -59,16 +62,4 @@ export async function runStatus(task: StatusTask): Promise<Outcome> {
   );
   if (written) await Promise.all(noticesFor(previous, status).map((notice) => publishEvent(kube, log, ref, notice)));
   return outcome;
-}
-
-function holdOf({ metadata }: Live, admission: Admission, { deletion }: Reports): StatusInput['hold'] {
-  if (isPausedManifest(metadata)) {
-    return {
-      kind: 'paused',
-      reason: 'Paused',
-      message: `nothing is applied while the annotation ${requests.paused} is true`,
-    };
-  }
-  if (metadata.deletionTimestamp && deletion) return { ...deletion, kind: 'deleting' };
-  return admission.ok ? undefined : { ...admission, kind: 'invalid' };
 }

@@ -1,13 +1,11 @@
 import type { ClusterStatus } from '../../../../shared/contract/status.ts';
+import { findCondition as find, troubleOf } from '../../../../shared/domain/health.ts';
 import type { Notice } from '../../../../shared/kube/events.ts';
-
-const find = (status: ClusterStatus, type: string) => status.conditions?.find((condition) => condition.type === type);
 
 /** The Kubernetes Events that a change of status deserves: new trouble, new warnings, and becoming Ready. */
 export function noticesFor(before: ClusterStatus, after: ClusterStatus): Notice[] {
   const notices: Notice[] = [];
-  const reconciling = find(after, 'Reconciling');
-  const trouble = find(after, 'Stalled') ?? (reconciling?.reason === 'Error' ? reconciling : undefined);
+  const trouble = troubleOf(after);
   if (trouble && find(before, trouble.type)?.message !== trouble.message) {
     notices.push({ type: 'Warning', reason: trouble.reason, message: trouble.message });
   }

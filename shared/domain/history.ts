@@ -1,0 +1,134 @@
+import type { HistoryRecord } from '../contract/api.ts';
+import {
+  type EventOf,
+  type FleetEvent,
+  isManifestEvent,
+  isObservation,
+  type LogEntry,
+  type ManifestEvent,
+  type ObservationEvent,
+  timeOf,
+} from '../contract/events.ts';
+import type { Effect } from '../contract/jobs.ts';
+import { requests } from '../contract/markers.ts';
+import { annotationPath, deletionPath, pausedDigest } from './manifest-digests.ts';
+
+const requesterPath = annotationPath(requests.requestedBy);
+const maxNamed = 4;
+
+const changedPaths = ({ digests }: { digests: object }) =>
+  Object.keys(digests).filter((path) => path !== requesterPath);
+
+/** Whether an event tells a person anything, or is only pgherd's bookkeeping. */
+export function isNews(event: FleetEvent): boolean {
+  if (event.type === 'ChildrenRecorded') return false;
+  if (event.type === 'OtherFieldsChanged' || event.type === 'ConfigChanged') return changedPaths(event).length > 0;
+  return true;
+}
+
+/** An entry of the log in plain words. Digests are left out: one of a short value would give that value away. */
+export function recordOf({ id, event }: LogEntry & { event: FleetEvent }): HistoryRecord {
+  const head = { id, time: new Date(timeOf(id)).toISOString(), type: event.type };
+  const cluster = 'cluster' in event ? event.cluster : undefined;
+  if (event.type === 'JobCompleted') {
+    const { job: kind, cause, state, waitedMs, durationMs, effects, effectCount } = event;
+    const job = { kind, cause, state, waitedMs, durationMs, effects, effectCount };
+    return { ...head, cluster, summary: describeJob(event), job };
+  }
+  return {
+    ...head,
+    cluster,
+    summary: describeChange(event),
+    actor: 'actor' in event ? event.actor : undefined,
+    paths: 'digests' in event ? changedPaths(event) : undefined,
+  };
+}
+
+function describeChange(event: Exclude<FleetEvent, { type: 'JobCompleted' }>): string {
+  if (isManifestEvent(event)) return describeEdit(event);
+  if (isObservation(event)) return describeObservation(event);
+  switch (event.type) {
+    case 'ClusterRemoved':
+      return 'manifest deleted';
+    case 'ClusterReleased':
+      return 'handed to another controller, or no longer watched';
+    case 'ConfigChanged':
+      return `configuration changed: ${listed(changedPaths(event).map(code))}`;
+    case 'ConfigRejected':
+      return `configuration rejected: ${event.message}`;
+    case 'ProjectionsRebuilt':
+      return 'projections rebuilt from the log';
+    case 'ChildrenRecorded':
+      return 'own writes recorded';
+  }
+}
+
+function describeEdit(event: ManifestEvent): string {
+  const { type, digests } = event;
+  const paths = changedPaths(event);
+  const withdrawn = paths.length > 0 && paths.every((path) => digests[path] === null);
+  if (type === 'ClusterAdded') return 'manifest found';
+  if (type === 'EditsMissed') return 'edited more often than could be followed';
+  if (type === 'FinalizerRemoved') return 'finalizer removed';
+  if (type === 'PauseChanged') return paths.every((path) => digests[path] === pausedDigest) ? 'paused' : 'resumed';
+  if (type === 'DeletionRequested' && (paths.length === 0 || deletionPath in digests)) return 'deletion requested';
+  if (type === 'ReconcileRequested' && !withdrawn) return 'reconcile requested';
+  if (type === 'SwitchoverRequested' && !withdrawn) return 'switchover requested';
+  if (type === 'RotationRequested' && !withdrawn) {
+    return `rotation of ${listed(paths.map((path) => code(path.slice(path.indexOf('/') + 1))))} requested`;
+  }
+  return listed(paths.map((path) => `${describePath(path)} ${digests[path] === null ? 'removed' : 'changed'}`));
+}
+
+function describePath(path: string): string {
+  const [, group, key] = /^(annotation|label)s\.(.*)$/.exec(path) ?? [];
+  return key ? `${group} ${code(key)}` : code(path);
+}
+
+function describeObservation({ type, object, change }: ObservationEvent): string {
+  const what = type.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter}`).toLowerCase();
+  if (!object) return `${what} while pgherd was not watching`;
+  const [kind, name = ''] = object.split(' ');
+  if (type === 'PrimaryChanged') return `${what}: ${kind} ${code(name)}`;
+  return `${kind} ${code(name)} ${type === 'PodsChanged' && change === 'edited' ? 'changed state' : change}`;
+}
+
+function describeJob({ state, report, effects, effectCount }: EventOf<'JobCompleted'>): string {
+  const made = describeEffects(effects, effectCount);
+  if (state === 'done') return made || 'nothing to change';
+  const trouble = report ? `${state}: ${report.message || report.reason}` : `${state}, as before`;
+  return made ? `${made}; ${trouble}` : trouble;
+}
+
+/** Such as `4 Secrets updated, Role app created`. */
+export function describeEffects(effects: readonly Effect[], count: number): string {
+  const groups = new Map<string, [Effect, ...Effect[]]>();
+  for (const effect of effects) {
+    const key = `${effect.action} ${effect.kind}`;
+    groups.set(key, [effect, ...(groups.get(key) ?? [])]);
+  }
+  const phrases = [...groups.values()].map(([{ action, kind, name }, ...others]) => {
+    const subject = others.length === 0 ? `${kind} ${code(name)}` : `${others.length + 1} ${kind.replace(/s?$/, 's')}`;
+    return `${subject} ${pastTense(action)}`;
+  });
+  return [...phrases, ...(count > effects.length ? [`and ${count - effects.length} more`] : [])].join(', ');
+}
+
+const irregularVerbs: Record<string, string> = {
+  drop: 'dropped',
+  stop: 'stopped',
+  set: 'set',
+  reset: 'reset',
+  take: 'taken',
+};
+
+function pastTense(action: string): string {
+  return action.replace(/^\w+/, (verb) => irregularVerbs[verb] ?? `${verb.replace(/e$/, '').replace(/y$/, 'i')}ed`);
+}
+
+const code = (text: string) => `\`${text}\``;
+
+function listed(items: string[]): string {
+  const more = items.length - maxNamed;
+  return items.slice(0, maxNamed).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
