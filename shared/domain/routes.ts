@@ -12,7 +12,7 @@ export const routes: Record<ManifestEventType | ObservationType, readonly JobKin
   ClusterAdded: reconcileKinds,
   UsersChanged: credentials,
   // They can rename a Secret that pods read.
-  UserOptionsChanged: [...credentials, ...pods],
+  UserOptionsChanged: [...credentials, ...pods, 'streams'],
   // Owners are exempt from global rotation, and a Secret names its user's database.
   DatabasesChanged: credentials,
   RotationChanged: ['password-rotation'],

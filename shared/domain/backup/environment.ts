@@ -1,9 +1,8 @@
 // The variables that Zalando's logical-backup image reads.
 import type { ManagedCluster } from '../../contract/cluster.ts';
 import type { Config } from '../../contract/config/index.ts';
-import { secretNameOf } from '../credentials/names.ts';
 import { postgresPort } from '../services/names.ts';
-import { fromField, fromSecret, variables } from '../workload/env-vars.ts';
+import { fromField, fromSecret, passwordOf, variables } from '../workload/env-vars.ts';
 import type { EnvVar } from '../workload/names.ts';
 import { majorVersion } from '../workload/version.ts';
 
@@ -59,7 +58,7 @@ export function backupEnv(cluster: ManagedCluster, config: Config, overrides: En
       PGDATABASE: 'postgres',
       PGSSLMODE: 'require',
     }),
-    fromSecret('PGPASSWORD', secretNameOf(cluster, config, config.super_username)),
+    passwordOf('PGPASSWORD', cluster, config, config.super_username),
     ...variables({
       LOGICAL_BACKUP_PROVIDER: config.logical_backup_provider,
       LOGICAL_BACKUP_S3_BUCKET: config.logical_backup_s3_bucket ?? '',
