@@ -27,6 +27,11 @@ program
 
 addFleetCommands(program);
 
+program
+  .command('install-definitions', { hidden: true })
+  .option('--pod-role <json>')
+  .action(async (options) => (await import('./install-definitions.ts')).installDefinitions(options));
+
 try {
   await program.parseAsync();
 } catch (error) {
