@@ -56,7 +56,6 @@ export const chartValues = open({
   ...Object.fromEntries(configGroups.map((group) => [`config${group}`, map])),
   configTarget: z.enum(['OperatorConfigurationCRD', 'ConfigMap']),
   controllerID: open({ create: z.boolean(), name }),
-  enableStreams: z.boolean(),
   rbac: open({ create: z.boolean(), namespaced: z.boolean(), createAggregateClusterRoles: z.boolean() }),
   podServiceAccount: open({ name }),
   podPriorityClassName: open({ create: z.boolean(), name, priority: z.int() }),

@@ -40,9 +40,6 @@ controllerID:
   # The release's full name if empty.
   name: ""
 
-# Grants the rights for `streams`.
-enableStreams: false
-
 rbac:
   create: true
   # Roles in the watched namespaces, and nothing cluster-wide. An administrator installs the CRDs.

@@ -311,6 +311,7 @@ rules:
       - batch
     resources:
       - cronjobs
+      - jobs
     verbs:
       - list
       - watch
@@ -332,6 +333,13 @@ rules:
       - rbac.authorization.k8s.io
     resources:
       - rolebindings
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - zalando.org
+    resources:
+      - fabriceventstreams
     verbs:
       - list
       - watch
@@ -504,6 +512,16 @@ rules:
       - roles
     verbs:
       - bind
+  - apiGroups:
+      - zalando.org
+    resources:
+      - fabriceventstreams
+    verbs:
+      - get
+      - list
+      - create
+      - patch
+      - delete
   - apiGroups:
       - ""
     resources:

@@ -50,11 +50,18 @@ export async function createAccounts(kubectl: Kubectl, kubeconfig: string, dir: 
       },
     ];
   });
-  // Kubernetes lets only an administrator bind a role that does not exist.
   const podRole = roles.find(({ metadata }) => metadata.name === 'postgres-pod');
-  await applyObjects(kubectl, [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } }, podRole, ...objects]);
+  await applyObjects(kubectl, [
+    { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } },
+    podRole,
+    ...objects,
+  ]);
 
   const write = (name: string) =>
-    writeAccountKubeconfig(kubectl, { kubeconfig, file: join(dir, `${name}.kubeconfig`), account: { namespace, name } });
+    writeAccountKubeconfig(kubectl, {
+      kubeconfig,
+      file: join(dir, `${name}.kubeconfig`),
+      account: { namespace, name },
+    });
   return Object.fromEntries(await Promise.all(names.map(async (name) => [name, await write(name)])));
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { createKubectl, installCrds } from '../../services/sandbox/kubectl.ts';
 import { createKubernetes, type KubernetesOptions } from '../../services/sandbox/kubernetes.ts';
 import { crds } from '../../shared/contract/crds.ts';
+import { createAccounts } from './accounts.ts';
 
 const auditPolicy = {
   apiVersion: 'audit.k8s.io/v1',
@@ -22,6 +23,10 @@ export async function startControlPlane(options: KubernetesOptions & { crds?: bo
 
   const kubernetes = await createKubernetes({ ...options, apiServerArgs: [...audit, ...apiServerArgs] });
   await kubernetes.start();
-  if (options.crds !== false) await installCrds(createKubectl(bin, kubernetes.kubeconfig), crds());
-  return { ...kubernetes, auditLog };
+  const kubectl = createKubectl(bin, kubernetes.kubeconfig);
+  const [accounts] = await Promise.all([
+    createAccounts(kubectl, kubernetes.kubeconfig, dir),
+    options.crds !== false && installCrds(kubectl, crds()),
+  ]);
+  return { ...kubernetes, auditLog, accounts };
 }

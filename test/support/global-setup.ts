@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import { installPrograms, run } from '../../services/sandbox/programs.ts';
+import type { Accounts } from './accounts.ts';
 import { startControlPlane } from './control-plane.ts';
 import { scratchDirectory } from './scratch.ts';
 
@@ -8,7 +9,7 @@ declare module 'vitest' {
   interface ProvidedContext {
     bin: string;
     scratch: string;
-    api: { url: string; caFile: string; token: string; kubeconfig: string; auditLog: string };
+    api: { url: string; caFile: string; token: string; kubeconfig: string; auditLog: string; accounts: Accounts };
   }
 }
 
@@ -20,10 +21,10 @@ export default async function setup(project: TestProject) {
     startControlPlane({ bin, dir: join(scratch.path, 'kubernetes') }),
     run(process.execPath, ['deploy/build.mjs']),
   ]);
-  const { url, caFile, token, kubeconfig, auditLog } = controlPlane;
+  const { url, caFile, token, kubeconfig, auditLog, accounts } = controlPlane;
   project.provide('bin', bin);
   project.provide('scratch', scratch.path);
-  project.provide('api', { url, caFile, token, kubeconfig, auditLog });
+  project.provide('api', { url, caFile, token, kubeconfig, auditLog, accounts });
 
   return async () => {
     await controlPlane.stop();

@@ -113,9 +113,10 @@ export class Herd {
     await Promise.all([this.kube?.close(), this.redisServer?.kill(), this.postgres?.kill(), this.kubernetes?.stop()]);
   }
 
-  /** Starts one more `pgherd run ARGS`, and unless told otherwise waits for its `/readyz`. */
+  /** Starts one more `pgherd run ARGS` with the chart's rights, and unless told otherwise waits for its `/readyz`. */
   async start(args: string[] = [], { env, wait = true }: { env?: Env; wait?: boolean } = {}) {
-    const pgherd = await createPgherd({ dir: this.dir, args, env: { ...this.env, ...env } });
+    const KUBECONFIG = this.#options.env?.KUBECONFIG ?? this.api.accounts[args.length === 1 ? `${args[0]}` : 'all'];
+    const pgherd = await createPgherd({ dir: this.dir, args, env: { ...this.env, KUBECONFIG, ...env } });
     await pgherd.spawn();
     this.processes.push(pgherd);
     if (wait) await pgherd.start();

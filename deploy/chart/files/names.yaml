@@ -32,7 +32,6 @@ values:
   - configPgherd
   - configTarget
   - controllerID
-  - enableStreams
   - rbac
   - podServiceAccount
   - podPriorityClassName

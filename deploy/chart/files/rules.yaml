@@ -20,13 +20,11 @@ watcher:
     - { apiGroups: [pgherd.io], resources: [externalpostgreses], verbs: [list, watch] }
     - { apiGroups: [""], resources: [configmaps, pods, secrets, serviceaccounts, services], verbs: [list, watch] }
     - { apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, watch] }
-    - { apiGroups: [batch], resources: [cronjobs], verbs: [list, watch] }
+    - { apiGroups: [batch], resources: [cronjobs, jobs], verbs: [list, watch] }
     - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
     - { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch] }
     - { apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], verbs: [list, watch] }
-    {{- if .Values.enableStreams }}
     - { apiGroups: [zalando.org], resources: [fabriceventstreams], verbs: [list, watch] }
-    {{- end }}
   cluster:
     - { apiGroups: [""], resources: [nodes], verbs: [list, watch] }
 
@@ -55,9 +53,7 @@ worker:
     - { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list, create, patch, delete] }
     - { apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], verbs: [get, create, patch, delete] }
     - { apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles, roles], resourceNames: [{{ quote $podRole }}], verbs: [bind] }
-    {{- if .Values.enableStreams }}
     - { apiGroups: [zalando.org], resources: [fabriceventstreams], verbs: [get, list, create, patch, delete] }
-    {{- end }}
   cluster:
     - { apiGroups: [""], resources: [nodes], verbs: [get] }
 
