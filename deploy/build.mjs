@@ -4,7 +4,8 @@ import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 
 // Importing all of client-node costs 0.4 s and 50 MB. Bundling leaves out the generated API classes, which we never call.
-const bundled = ['@kubernetes/client-node'];
+// The others are many small files each, and loading those is most of the time that `validate` takes.
+const bundled = ['@kubernetes/client-node', '@exodus/bytes', 'commander', 'yaml', 'zod'];
 
 const ui = 'services/dashboard/ui';
 

@@ -1,7 +1,9 @@
 import { stringify } from 'yaml';
-import { crds } from '../../shared/contract/crds.ts';
+import { type Crd, crds } from '../../shared/contract/crds.ts';
+
+/** In YAML 1.1, since kubectl would read an unquoted `off` as false. */
+export const crdYaml = (crd: Crd) => stringify(crd, { aliasDuplicateObjects: false, lineWidth: 0, version: '1.1' });
 
 export function printCrds(): void {
-  const documents = crds().map((crd) => stringify(crd, { aliasDuplicateObjects: false, lineWidth: 0, version: '1.1' }));
-  process.stdout.write(documents.join('---\n'));
+  process.stdout.write(crds().map(crdYaml).join('---\n'));
 }

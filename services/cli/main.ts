@@ -2,6 +2,7 @@
 import { Argument, Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { addFleetCommands } from './fleet-commands.ts';
+import { outputOption } from './options.ts';
 import { type ServiceName, serviceNames } from './service-names.ts';
 
 // Each action imports its command on demand, which keeps `--help` and `validate` quick.
@@ -12,6 +13,16 @@ program
   .description('run the operator: the named services in this process, or all of them')
   .addArgument(new Argument('[services...]').choices(serviceNames))
   .action(async (names: ServiceName[]) => (await import('./run.ts')).run(names));
+
+program
+  .command('validate')
+  .description('check manifests, the configuration and Helm values, without a cluster')
+  .argument('[paths...]', 'files and folders, as with -f')
+  .option('-f, --filename <path...>', 'a file, a folder, or - for standard input')
+  .option('--strict', 'fail on warnings too')
+  .addOption(outputOption())
+  .addHelpText('after', '\nExits with 0 if everything is usable, and with 1 if not.')
+  .action(async (paths: string[], options) => (await import('./validate/index.ts')).validate(paths, options));
 
 program
   .command('crds')

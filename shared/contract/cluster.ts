@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { type ExternalSpec, externalSpecSchema } from './manifest/external.ts';
 import { type ManagedSpec, managedSpecSchema, retiredFields } from './manifest/managed.ts';
 import { sizeProblems } from './manifest/size.ts';
+import { unusedFieldWarnings } from './manifest/unused.ts';
 import { isMap } from './outline.ts';
 import { parseWritten, type Refusal, refuse } from './parse.ts';
 import { type Problem, plainMessages, problemsOf } from './problem.ts';
@@ -93,33 +94,39 @@ export function parseCluster(raw: unknown): ParsedCluster {
   const parsed = parseClusterHead(raw);
   if (!parsed.ok) return parsed;
 
-  const spec = isMap(raw) ? raw.spec : undefined;
-  if (!isMap(spec)) return refuse([{ path: ['spec'], message: 'is required, as a map of fields' }]);
+  if (!isMap(raw) || !isMap(raw.spec)) return refuse([{ path: ['spec'], message: 'is required, as a map of fields' }]);
+  const { spec } = raw;
 
   const oversized = sizeProblems(spec);
   if (oversized.length > 0) return refuse(oversized);
-  return parsed.head.kind === 'postgresql' ? parseManaged(parsed.head, spec) : parseExternal(parsed.head, spec);
+
+  // What is left beside the spec has mostly slipped out of it by a wrong indent.
+  const { apiVersion, kind, metadata, status, ...strays } = raw;
+  const written = { ...strays, spec };
+  return parsed.head.kind === 'postgresql' ? parseManaged(parsed.head, written) : parseExternal(parsed.head, written);
 }
 
-function parseExternal(head: ClusterHead, spec: Record<string, unknown>): ParsedCluster {
-  const parsed = parseWritten(externalSchema, { spec });
+type Written = { spec: Record<string, unknown> };
+
+function parseExternal(head: ClusterHead, written: Written): ParsedCluster {
+  const parsed = parseWritten(externalSchema, written);
   if (!parsed.ok) return parsed;
   return { ok: true, cluster: { ...head, kind: 'ExternalPostgres', ...parsed.value }, warnings: parsed.warnings };
 }
 
-function parseManaged(head: ClusterHead, written: Record<string, unknown>): ParsedCluster {
-  const spec = { ...written };
+function parseManaged(head: ClusterHead, written: Written): ParsedCluster {
+  const spec = { ...written.spec };
   const warnings: Problem[] = [];
   for (const [retired, current] of Object.entries(retiredFields)) {
     if (!(retired in spec)) continue;
-    const effect = current in written ? `has no effect beside ${current}` : `is read as ${current}`;
+    const effect = current in spec ? `has no effect beside ${current}` : `is read as ${current}`;
     warnings.push({ path: ['spec', retired], message: `is a retired name and ${effect}` });
     spec[current] ??= spec[retired] ?? null;
     delete spec[retired];
   }
 
-  const parsed = parseWritten(managedSchema, { spec });
+  const parsed = parseWritten(managedSchema, { ...written, spec });
   if (!parsed.ok) return parsed;
-  warnings.push(...parsed.warnings);
+  warnings.push(...parsed.warnings, ...unusedFieldWarnings(parsed.value.spec));
   return { ok: true, cluster: { ...head, kind: 'postgresql', ...parsed.value }, warnings };
 }

@@ -1,5 +1,5 @@
 // Turns an outline into the structural schema of a CRD.
-import { mapValues, type Outline, valuesOf } from './outline.ts';
+import { type Outline, valuesOf } from './outline.ts';
 
 export type CrdSchema = { [keyword: string]: unknown };
 
@@ -18,7 +18,12 @@ function typeOf(outline: Outline): CrdSchema {
   if (outline.embedded) return { type, ...keepUnknown };
   if (values) return { type, additionalProperties: mapValue(values) };
   if (properties) {
-    return { type, ...keepUnknown, ...(required && { required }), properties: mapValues(properties, crdSchema) };
+    const fields = Object.entries(properties).map(([name, inner]) => [
+      name,
+      // Server-side apply, as Flux and Argo CD use it, would refuse a field that was left blank.
+      required?.includes(name) ? crdSchema(inner) : { ...crdSchema(inner), nullable: true },
+    ]);
+    return { type, ...keepUnknown, ...(required && { required }), properties: Object.fromEntries(fields) };
   }
 
   switch (type) {

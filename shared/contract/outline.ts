@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Path } from './problem.ts';
 
 /** What a zod schema accepts, as JSON Schema. CRDs, reference pages and the search for unknown fields all read this. */
 export type Outline = {
@@ -14,7 +15,7 @@ export type Outline = {
   items?: Outline;
   /** Ours: the type's name in the reference pages. */
   title?: string;
-  /** Ours: a Kubernetes object, which the CRDs and the reference pages do not spell out. */
+  /** Ours: a Kubernetes object, of the type in `title`, which CRDs and reference pages do not spell out. */
   embedded?: boolean;
 };
 
@@ -33,6 +34,12 @@ export function valuesOf({ properties, additionalProperties }: Outline): Outline
 
 export function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export const textOrEmpty = (value: unknown) => (typeof value === 'string' ? value : '');
+
+export function valueAt(root: unknown, path: Path): unknown {
+  return path.reduce((parent, step) => (isMap(parent) ? parent[step] : undefined), root);
 }
 
 export function mapValues<From, To>(map: Record<string, From>, change: (value: From) => To): Record<string, To> {

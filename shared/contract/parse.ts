@@ -1,5 +1,6 @@
 import type { z } from 'zod';
-import { limits } from './limits.ts';
+import { checkEmbedded, type Findings } from './embedded-fields.ts';
+import { isTooDeep, limits, tooDeep } from './limits.ts';
 import { nearest } from './nearest.ts';
 import { isMap, type Outline, outlineOf, valuesOf } from './outline.ts';
 import { type Path, type Problem, plainMessages, problemsOf } from './problem.ts';
@@ -7,16 +8,16 @@ import { type Path, type Problem, plainMessages, problemsOf } from './problem.ts
 export type Refusal = { ok: false; problems: Problem[] };
 export type Parsed<Value> = { ok: true; value: Value; warnings: Problem[] } | Refusal;
 
-type Findings = { warnings: Problem[]; problems: Problem[] };
-
 /**
  * Parses what a person wrote. A field left blank counts as absent, and a blank map entry as empty.
  * An unknown field is dropped with a warning; a refusal lists those too, as a misspelling is often its cause.
  */
 export function parseWritten<Schema extends z.ZodType>(schema: Schema, raw: unknown): Parsed<z.output<Schema>> {
+  if (isTooDeep(raw)) return refuse([tooDeep]);
+
   const findings: Findings = { warnings: [], problems: [] };
   const tidied = tidy(raw, outlineOf(schema), [], findings);
-  if (findings.problems.length > 0) return refuse(findings.problems);
+  if (findings.problems.length > 0) return refuse([...findings.problems, ...findings.warnings]);
 
   const result = schema.safeParse(tidied, { error: plainMessages });
   if (!result.success) return refuse([...problemsOf(result.error), ...findings.warnings]);
@@ -34,21 +35,22 @@ export function shorten(problems: Problem[]): Problem[] {
 }
 
 function tidy(value: unknown, outline: Outline, path: Path, findings: Findings): unknown {
-  if (path.length > limits.depth) {
-    findings.problems.push({ path, message: `is nested more than ${limits.depth} levels deep` });
-    return undefined;
-  }
   if (isBlank(value)) {
     if (outline.type === 'object') return {};
     if (outline.type === 'array') return [];
   }
   if (Array.isArray(value)) {
-    const items = value.map((item, index) =>
+    // A blank item is more likely a slip than an empty one, so it stays, for the schema to refuse.
+    return value.map((item, index) =>
       item === null ? null : tidy(item, outline.items ?? {}, [...path, index], findings),
     );
-    return items;
   }
-  return isMap(value) ? tidyMap(value, outline, path, findings) : value;
+  if (!isMap(value)) return value;
+  if (!outline.embedded) return tidyMap(value, outline, path, findings);
+
+  const tidied = tidyMap(value, {}, path, findings);
+  checkEmbedded(tidied, outline.title ?? 'any', path, findings);
+  return tidied;
 }
 
 /** People write nothing, `[]` and `{}` alike for "no options". */
@@ -65,7 +67,7 @@ function tidyMap(map: Record<string, unknown>, outline: Outline, path: Path, fin
     const here = [...path, key];
     if (key === '__proto__') {
       findings.problems.push({ path: here, message: 'cannot be used as a name' });
-    } else if (properties && !Object.hasOwn(properties, key) && !outline.additionalProperties) {
+    } else if (properties && !Object.hasOwn(properties, key)) {
       if (findings.warnings.length <= limits.problems) findings.warnings.push(unknownField(here, properties));
     } else if (value !== null || values) {
       tidied[key] = tidy(value, properties?.[key] ?? values ?? {}, here, findings);

@@ -17,7 +17,7 @@ function describePath(path: Path): string {
   return steps.join('').replace(/^\./, '');
 }
 
-const typeNames: Record<string, string> = {
+export const typeNames: Record<string, string> = {
   string: 'text',
   int: 'a whole number',
   number: 'a number',

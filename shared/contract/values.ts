@@ -2,7 +2,10 @@
 import { z } from 'zod';
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], {
-  error: ({ input }) => (input === undefined || input === null ? 'needs a value' : 'must be text, not a list or map'),
+  error({ input }) {
+    if (input === undefined) return 'is required';
+    return input === null ? 'needs a value' : 'must be text, not a list or map';
+  },
 });
 
 /** Text that YAML may have turned into a number or boolean for want of quotes. */

@@ -1,15 +1,16 @@
 // Zalando's configuration embeds two whole Kubernetes objects as YAML or JSON text.
-import { parseDocument } from 'yaml';
+
 import { z } from 'zod';
 import { textMap } from '../values.ts';
+import { readYamlText } from '../yaml-text.ts';
 
 function definition<Schema extends z.ZodType>(schema: Schema) {
   return z
     .string()
     .transform((written, context): unknown => {
-      const document = parseDocument(written);
-      for (const { message } of document.errors) context.addIssue(`is not YAML or JSON: ${message.split('\n')[0]}`);
-      return document.errors.length > 0 ? z.NEVER : document.toJS();
+      const object = readYamlText(written);
+      if (object === undefined) context.addIssue('is not YAML or JSON');
+      return object ?? z.NEVER;
     })
     .pipe(schema)
     .meta({ title: 'text' });

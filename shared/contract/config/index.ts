@@ -36,7 +36,7 @@ function withRaisedMemoryRequest(config: Config): Config {
 
 function parseEntries({ entries, defaults, problems }: Written): ParsedConfig {
   const used = entries.filter((entry) => groupOf.has(entry.key) && !isMisplaced(entry));
-  const remarks = entries.flatMap(remarkOn);
+  const remarks = [...entries.flatMap(remarkOn), ...teamsApiRemarks(entries)];
   const values = Object.fromEntries(used.map(({ key, value }) => [key, value]));
   const locate = ({ path: [key, ...rest], message }: Problem): Problem => {
     const start = used.find((entry) => entry.key === key)?.path ?? (key === undefined ? [] : [key]);
@@ -73,6 +73,13 @@ function remarkOn(entry: Entry): Problem[] {
   }
   const reason = unusedKeys[key as ConfigKey];
   return reason ? remark(`has no effect: ${reason}`) : [];
+}
+
+/** Zalando's operator turns the Teams API on for a ConfigMap that does not mention the switch. */
+function teamsApiRemarks(entries: Entry[]): Problem[] {
+  const address = entries.find(({ key, path }) => key === 'teams_api_url' && path[0] === 'data');
+  if (!address || entries.some(({ key }) => key === 'enable_teams_api')) return [];
+  return [{ path: address.path, message: 'has no effect until enable_teams_api is "true"' }];
 }
 
 function conflictsIn(config: Config): Problem[] {

@@ -22,6 +22,7 @@ const addressKeys = [
 /** A copy that is safe to log or serve. */
 export function redactConfig(config: Config): Config {
   const redacted = { ...config, sidecars: config.sidecars.map(redactContainer) };
+  if (config.liveness_probe?.exec) redacted.liveness_probe = { ...config.liveness_probe, exec: { command: [hidden] } };
   for (const key of secretKeys) {
     if (config[key]) redacted[key] = hidden;
   }

@@ -1,8 +1,9 @@
 // Turns each of the two sources into one flat list of what was written, and where.
-import { parse as parseYaml } from 'yaml';
-import { isMap } from '../outline.ts';
+
+import { isMap, outlineOf } from '../outline.ts';
 import type { Path, Problem } from '../problem.ts';
-import { type ConfigKey, type Group, groupOf, groups } from './schema.ts';
+import { readYamlText } from '../yaml-text.ts';
+import { type ConfigKey, configSchema, type Group, groupOf, groups } from './schema.ts';
 
 export type Entry = { key: string; value: unknown; path: Path };
 export type Written = { entries: Entry[]; defaults: Partial<Record<ConfigKey, unknown>>; problems: Problem[] };
@@ -32,17 +33,16 @@ const clearableInConfigMap: ReadonlySet<string> = new Set<ConfigKey>([
 /** Keys too structured for `key:value`. A ConfigMap holds them as YAML. */
 const structured: ReadonlySet<string> = new Set<ConfigKey>(['sidecars', 'liveness_probe']);
 
+const isFlag = (key: string) => outlineOf(configSchema).properties?.[key]?.type === 'boolean';
+
 export function readConfigMap(data: Record<string, unknown>): Written {
   const written: Written = { entries: [], defaults: {}, problems: [] };
   for (const [key, value] of Object.entries(data)) {
     const path = ['data', key];
-    if (value === '' && !clearable.has(key) && !clearableInConfigMap.has(key) && !key.startsWith('enable_')) continue;
-    try {
-      const holdsYaml = structured.has(key) && typeof value === 'string';
-      written.entries.push({ key, path, value: holdsYaml ? parseYaml(value, { logLevel: 'error' }) : value });
-    } catch {
-      written.problems.push({ path, message: 'must hold valid YAML' });
-    }
+    if (value === '' && !clearable.has(key) && !clearableInConfigMap.has(key) && !isFlag(key)) continue;
+    const read = structured.has(key) && typeof value === 'string' ? readYamlText(value) : value;
+    if (read === undefined) written.problems.push({ path, message: 'must hold valid YAML' });
+    else written.entries.push({ key, path, value: read });
   }
   return written;
 }

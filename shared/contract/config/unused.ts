@@ -1,15 +1,15 @@
 import type { ConfigKey } from './schema.ts';
 
 const noPolling = 'pgherd watches for changes and does not poll';
-const noEbs = 'pgherd makes no calls to AWS; volumes grow through their claims';
+export const noEbs = 'pgherd makes no calls to AWS; volumes follow their claims and their StorageClass';
 
 /** Keys that are accepted and have no effect, each with the reason. */
 export const unusedKeys: Partial<Record<ConfigKey, string>> = {
   ready_wait_interval: noPolling,
   ready_wait_timeout: noPolling,
   resource_check_interval: noPolling,
-  workers: 'add worker pods, or set PGHERD_CONCURRENCY',
-  debug_logging: 'set PGHERD_LOG_LEVEL',
+  workers: 'worker pods and PGHERD_CONCURRENCY set how much runs at once',
+  debug_logging: 'PGHERD_LOG_LEVEL sets the detail of logs',
   ignored_annotations: 'annotations that others set are always left alone',
   enable_load_balancer: "Zalando's operator ignores it too; use enable_master_load_balancer",
 };

@@ -39,6 +39,12 @@ export const map = orText(
   readMap,
 );
 
+/** A choice that includes `off`, which kubectl and Helm read as false unless it is quoted. */
+export const mode = <const Choices extends readonly string[]>(choices: Choices) =>
+  z
+    .union([z.enum(choices), z.literal(false).transform(() => 'off' as const)], `must be one of: ${choices.join(', ')}`)
+    .meta({ title: choices.map((choice) => `\`${choice}\``).join(', ') });
+
 /** In milliseconds. */
 export const duration = text
   .transform((written, context) => {

@@ -1,4 +1,4 @@
-import { limits } from '../limits.ts';
+import { isTooDeep, limits, tooDeep } from '../limits.ts';
 import { isMap } from '../outline.ts';
 import type { Problem } from '../problem.ts';
 
@@ -6,6 +6,8 @@ const entriesOf = (value: unknown) => (isMap(value) ? Object.values(value) : [])
 
 /** Looks at the raw spec, so that an oversized one is refused before any work is spent on it. */
 export function sizeProblems(spec: Record<string, unknown>): Problem[] {
+  if (isTooDeep(spec)) return [tooDeep];
+
   const prepared = entriesOf(spec.preparedDatabases);
   const schemas = prepared.flatMap((database) => (isMap(database) ? entriesOf(database.schemas) : []));
   const measures = [

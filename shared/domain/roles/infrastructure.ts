@@ -1,5 +1,5 @@
 // Roles that every cluster has, defined by the operator's own Secrets and ConfigMaps.
-import { parse as parseYaml } from 'yaml';
+
 import { z } from 'zod';
 import type { Config } from '../../contract/config/index.ts';
 import type { InfrastructureRoleSource } from '../../contract/config/keys/kubernetes.ts';
@@ -7,6 +7,7 @@ import type { Secret } from '../../contract/objects.ts';
 import { parseWritten } from '../../contract/parse.ts';
 import { describeProblem } from '../../contract/problem.ts';
 import { setting, text, textList } from '../../contract/values.ts';
+import { readYamlText } from '../../contract/yaml-text.ts';
 import { secretValue } from '../secret-data.ts';
 import type { ExtraRoles, RoleDefinition, SecretKey } from './model.ts';
 
@@ -69,14 +70,10 @@ function secretEntries(source: RoleSource, secret: Secret): Entry[] {
   return entries;
 }
 
-/** Returns what is wrong as text. YAML's own messages quote the input, which here may come from a Secret. */
+/** Text says what is wrong. */
 function readDescription(written: string): z.output<typeof descriptionSchema> | string {
-  let raw: unknown;
-  try {
-    raw = parseYaml(written, { version: '1.1', logLevel: 'error' });
-  } catch {
-    return 'it is not valid YAML';
-  }
+  const raw = readYamlText(written);
+  if (raw === undefined) return 'it is not valid YAML';
   const parsed = parseWritten(descriptionSchema, raw);
   const problems = parsed.ok ? parsed.warnings : parsed.problems;
   return parsed.ok && problems.length === 0 ? parsed.value : problems.map(describeProblem).join('; ');

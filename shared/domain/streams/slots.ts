@@ -1,5 +1,5 @@
 // Each application reads each database through one replication slot, and a publication of the same name.
-import { describeProblem, type ManagedCluster } from '../../contract/cluster.ts';
+import type { ManagedCluster, Problem } from '../../contract/cluster.ts';
 import type { Stream } from '../../contract/manifest/companions.ts';
 import type { DynamicConfig } from '../../contract/patroni.ts';
 import { digest, isRecord } from '../digest.ts';
@@ -46,19 +46,19 @@ export interface DesiredSlots {
   slots: Slot[];
   /** Slots that stay as they are: those of a stream with a problem, and those in `spec.patroni.slots`. */
   held: Set<string>;
-  problems: string[];
+  problems: Problem[];
 }
 
 export function desiredSlots({ spec }: ManagedCluster): DesiredSlots {
   const streams = spec.streams ?? [];
   const slots = new Map<string, Slot>();
   const held = new Set<string>();
-  const problems: string[] = [];
+  const problems: Problem[] = [];
   for (const [index, stream] of streams.entries()) {
     const name = slotName(stream);
     const message = streamProblem(stream, streams);
     if (message) {
-      problems.push(describeProblem({ path: ['spec', 'streams', index], message }));
+      problems.push({ path: ['spec', 'streams', index], message });
       held.add(name);
     }
     const tables = [...(slots.get(name)?.tables ?? []), ...Object.keys(stream.tables).map(parseTable)];

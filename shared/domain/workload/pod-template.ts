@@ -101,11 +101,5 @@ function idleFields(cluster: ManagedCluster, config: Config): string[] {
   if (cluster.spec.topologySpreadConstraints?.some(({ labelSelector }) => !labelSelector)) {
     warnings.push('a topology spread constraint without a labelSelector counts no pods, so it spreads none');
   }
-  const { iops, throughput, type } = cluster.spec.volume;
-  if (iops || throughput || type) {
-    warnings.push(
-      'volume.iops, throughput and type have no effect: pgherd makes no calls to AWS; set them in the StorageClass',
-    );
-  }
   return warnings;
 }

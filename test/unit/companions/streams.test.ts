@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { describeProblem } from '../../../shared/contract/problem.ts';
 import { eventStream } from '../../../shared/domain/streams/event-stream.ts';
 import { planPublication } from '../../../shared/domain/streams/publications.ts';
 import { desiredSlots, slotPatch } from '../../../shared/domain/streams/slots.ts';
@@ -84,7 +85,7 @@ test.each([
   const { slots, problems } = desiredSlots(
     clusterWith({ streams: [stream(fields), stream({ applicationId: 'fine' })] }),
   );
-  expect(problems).toEqual([expect.stringMatching(message)]);
+  expect(problems.map(describeProblem)).toEqual([expect.stringMatching(message)]);
   expect(slots.map(({ name }) => name)).toEqual(['fes_shop_fine']);
 });
 

@@ -1,4 +1,5 @@
 import type { ManagedCluster } from '../../../../shared/contract/cluster.ts';
+import { describeProblem } from '../../../../shared/contract/problem.ts';
 import { baseLabels } from '../../../../shared/domain/child-metadata.ts';
 import { done, type Outcome, stalled, waiting } from '../../../../shared/domain/outcome.ts';
 import { whyNoSql } from '../../../../shared/domain/sql-access.ts';
@@ -58,7 +59,7 @@ async function syncStreams(context: JobContext<ManagedCluster>): Promise<Outcome
       }),
     );
     if (desired.problems.length > 0)
-      return stalled('InvalidStream', desired.problems.join('; '), { warnings: problems });
+      return stalled('InvalidStream', desired.problems.map(describeProblem).join('; '), { warnings: problems });
     if (problems.length > 0) return postponed(context, 'NotPublished', problems);
     const names = [...new Set(pending.map(slotName))].join(', ');
     return pending.length > 0

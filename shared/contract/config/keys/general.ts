@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { container } from '../../embedded.ts';
 import { maintenanceWindow } from '../../maintenance-window.ts';
 import { majorVersion, text } from '../../values.ts';
-import { duration, flag, integer, list, listOf, map } from '../values.ts';
+import { duration, flag, integer, list, listOf, map, mode } from '../values.ts';
 
 export const general = {
   docker_image: text.default('ghcr.io/zalando/spilo-18:4.1-p2').describe('Spilo image of the database pods.'),
@@ -36,8 +36,7 @@ export const general = {
 };
 
 export const majorVersionUpgrade = {
-  major_version_upgrade_mode: z
-    .enum(['off', 'manual', 'full'])
+  major_version_upgrade_mode: mode(['off', 'manual', 'full'])
     .default('manual')
     .describe('`manual` follows the manifest. `full` also lifts versions below the minimal one.'),
   major_version_upgrade_team_allow_list: list.default([]).describe('Teams whose clusters are upgraded in mode `off`.'),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { probe } from '../../embedded.ts';
 import { text } from '../../values.ts';
 import { accountDefinition, bindingDefinition } from '../definitions.ts';
-import { duration, flag, integer, list, listOf, map, namespacedName, orText, readMap } from '../values.ts';
+import { duration, flag, integer, list, listOf, map, mode, namespacedName, orText, readMap } from '../values.ts';
 
 function isPattern(written: string): boolean {
   try {
@@ -114,8 +114,7 @@ const pods = {
   spilo_runasuser: integer(0).optional().describe('User id of database pods.'),
   spilo_runasgroup: integer(0).optional().describe('Group id of database pods.'),
   spilo_fsgroup: integer(0).optional().describe('Group that owns their volumes.'),
-  storage_resize_mode: z
-    .enum(['pvc', 'mixed', 'ebs', 'off'])
+  storage_resize_mode: mode(['pvc', 'mixed', 'ebs', 'off'])
     .default('pvc')
     .describe('Volumes grow through their claims, unless this is `off`.'),
 };
