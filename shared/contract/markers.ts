@@ -14,9 +14,27 @@ export const childMarkers = {
   applied: 'pgherd.io/applied',
   /** Annotation on a Secret that a person made and pgherd took up. Such a Secret is never deleted. */
   adopted: 'pgherd.io/adopted',
-  /** Annotation on a system role's Secret: when its password last changed. Pods that began before must be replaced. */
-  passwordChanged: 'pgherd.io/password-changed-at',
+  /** Annotation on a system role's Secret: `<time of the change>/<digest>`. Older pods must be replaced. */
+  passwordChanged: 'pgherd.io/password-revision',
 } as const;
+
+/** Annotations on a user's Secret. */
+export const secretMarkers = {
+  role: 'pgherd.io/role',
+  /** pgherd keeps `host`, `uri` and the like in it. A Secret that it took over has none. */
+  details: 'pgherd.io/connection-details',
+  database: 'pgherd.io/database',
+  rotatedAt: 'pgherd.io/rotated-at',
+  request: 'pgherd.io/rotation-request',
+  revoked: 'pgherd.io/revocation',
+  /** The namespaces that may hold a copy. It is written before the copy, and so finds every copy to withdraw. */
+  copies: 'pgherd.io/copies',
+  /** On a copy: `<namespace>/<name>` of the original. */
+  copyOf: 'pgherd.io/copy-of',
+} as const;
+
+/** On a namespace: `*`, or the namespaces, separated by commas, whose manifests may copy Secrets into it. */
+export const acceptsSecretsFrom = 'pgherd.io/accept-secrets-from';
 
 /** Annotations by which people steer a manifest. A request acts once per distinct value. */
 export const requests = {

@@ -6,23 +6,28 @@ export class Server {
   readonly endpoint: Endpoint;
   /** Where roles are read and locks are taken. */
   readonly database: string;
-  readonly #admin: Login;
+  readonly admin: Login;
   readonly #settings: Settings;
 
   constructor(endpoint: Endpoint, admin: Login, database: string, settings: Settings = {}) {
     this.endpoint = endpoint;
     this.database = database;
-    this.#admin = admin;
+    this.admin = admin;
     this.#settings = settings;
   }
 
   /** Throws a `ConnectError` if no session comes about. Its code is 3D000 if the database does not exist. */
   async withSession<T>(database: string, work: (session: Session) => Promise<T>): Promise<T> {
-    return Session.over(await connect(this.endpoint, this.#admin, database, this.#settings), work);
+    return Session.over(await connect(this.endpoint, this.admin, database, this.#settings), work);
   }
 
   withAdmin(admin: Login): Server {
     return new Server(this.endpoint, admin, this.database, this.#settings);
+  }
+
+  /** Another member of the same cluster. */
+  at(address: string): Server {
+    return new Server({ ...this.endpoint, host: address, address }, this.admin, this.database, this.#settings);
   }
 
   /** True only if the server says that the password is wrong. Any other refusal says nothing about it. */

@@ -9,6 +9,7 @@ export const templateFields = [
   'jdbc-uri',
   'replica-host',
   'pooler-host',
+  'pooler-port',
   'pooler-uri',
   'pooler-jdbc-uri',
 ] as const;

@@ -1,0 +1,118 @@
+import pLimit from 'p-limit';
+import type { Holding } from '../../../../shared/domain/credentials/credential.ts';
+import { rotationRequests } from '../../../../shared/domain/credentials/requests.ts';
+import { mayStillWork } from '../../../../shared/domain/credentials/retirement.ts';
+import { nextRotationOf, rotationCause, whyFixed } from '../../../../shared/domain/credentials/schedule.ts';
+import { buildSecret } from '../../../../shared/domain/credentials/secret.ts';
+import { done, type Outcome } from '../../../../shared/domain/outcome.ts';
+import { type DesiredRoles, isUser } from '../../../../shared/domain/roles/model.ts';
+import { whyNoSql } from '../../../../shared/domain/sql-access.ts';
+import { allFinished } from '../../../../shared/kube/children.ts';
+import { resources } from '../../../../shared/kube/resources.ts';
+import type { Server } from '../../../../shared/postgres/server.ts';
+import { withAccess, withCurrentAdmin } from '../../credentials/access.ts';
+import { outcomeOf } from '../../credentials/findings.ts';
+import { readersOf, secretReaders } from '../../credentials/followers.ts';
+import { loadRoles } from '../../credentials/load-roles.ts';
+import { readSecrets, requestsAtOnce } from '../../credentials/read-secrets.ts';
+import { type Settled, type SettleOptions, withSettled } from '../../credentials/settle.ts';
+import type { Job, JobContext } from '../../job.ts';
+import { describeOldLogins, strayRequests, userStatus } from './report.ts';
+import { oldLoginsOf, prepareSuccession, retireLogins } from './retire.ts';
+import { isRevoking } from './revoke.ts';
+
+/** How soon to look again while connections use an old login, or an ended one waits to be dropped. */
+const drainCheckMs = 15_000;
+
+/** Rotates what is due or asked for, retires replaced logins, and reports the users in the status. */
+export const passwordRotation: Job = {
+  wakes: ['secret-sync', 'user-init', ...secretReaders],
+  async run(context) {
+    const { cluster, config } = context;
+    const refusal = whyNoSql(cluster, config);
+    const idle = { reason: 'NoServer', message: `nothing is rotated: ${refusal}` };
+    if (refusal && rotationRequests(cluster.annotations).length === 0) return done({ ...idle, details: {} });
+
+    const desired = await loadRoles(context, { teams: false });
+    const { holdings } = await readSecrets(context, desired.roles.filter(isUser));
+    const details = () => ({
+      users: [...holdings.map((one) => userStatus(cluster, one, { refusal })), ...strayRequests(cluster, desired, holdings)],
+    });
+    if (refusal) return done({ ...idle, details: details() });
+
+    const dated = await writeDates(context, holdings);
+    const wake = dated ? (['secret-sync'] as const) : [];
+    const concerns = (holding: Holding) => needsServer(context, holding);
+    if (!holdings.some(concerns)) return done({ details: details(), wake, recheck: earliest(dueDates(holdings)) });
+
+    const outcome = await withAccess(context, desired, (server) => {
+      const rotate: SettleOptions['rotate'] = (roles, due) => prepareSuccession(roles, server, due);
+      return server.withSession(server.database, (session) =>
+        withSettled(context, session, { desired, concerns, rotate }, (settled) => finish(settled, server, desired)),
+      );
+    });
+    return { ...outcome, wake: [...new Set([...wake, ...(outcome.wake ?? [])])] };
+  },
+};
+
+/** Only a user who is due, or who may have old logins, is worth a connection. */
+function needsServer({ cluster, now }: JobContext, holding: Holding): boolean {
+  const { user, published } = holding;
+  if (!published) return false;
+  const hasPast = published.rotatedAt !== undefined || published.username !== user.name || published.nextRotation === '';
+  return hasPast || user.credential.rotation.mode === 'dated' || rotationCause(cluster, holding, now) !== undefined;
+}
+
+/** Gives a date to the Secrets that lack one, or whose interval has shrunk. True if there were any. */
+async function writeDates(context: JobContext, holdings: readonly Holding[]): Promise<boolean> {
+  const { cluster, children, now } = context;
+  const inTurn = pLimit(requestsAtOnce);
+  const writes = holdings.flatMap((holding) => {
+    const { user, live, published } = holding;
+    if (!live || !published || whyFixed(holding) || rotationCause(cluster, holding, now)) return [];
+    const credential = { ...published, nextRotation: nextRotationOf(user, published, now) };
+    if (credential.nextRotation === published.nextRotation) return [];
+    holding.published = credential;
+    return [inTurn(() => children.apply(resources.Secret, buildSecret(context, holding, credential), live))];
+  });
+  return (await allFinished(writes)).length > 0;
+}
+
+function dueDates(holdings: readonly Holding[]): number[] {
+  return holdings
+    .filter((holding) => holding.user.credential.rotation.intervalMs !== undefined && !whyFixed(holding))
+    .map(({ published }) => Date.parse(published?.nextRotation ?? ''));
+}
+
+function earliest(times: readonly number[]): Date | undefined {
+  const known = times.filter(Number.isFinite);
+  // A date that has passed and is still there belongs to a user with a problem, and must not make the job spin.
+  return known.length > 0 ? new Date(Math.max(known.reduce((a, b) => Math.min(a, b)), Date.now() + 1000)) : undefined;
+}
+
+async function finish(settled: Settled, server: Server, desired: DesiredRoles): Promise<Outcome> {
+  const { roles, secrets, holdings, written } = settled;
+  const { cluster, config } = roles.context;
+  const { connections, warnings } = await retireLogins(settled, withCurrentAdmin(server, holdings));
+  const old = new Map(holdings.map((holding) => [holding, oldLoginsOf(settled, holding)]));
+
+  const users = secrets.holdings.map((holding) =>
+    userStatus(cluster, holding, {
+      revoking: isRevoking(roles, holding),
+      oldLogins: describeOldLogins(old.get(holding) ?? [], connections),
+    }),
+  );
+  const working = [...old.values()].flat().filter(mayStillWork);
+  for (const { name } of working.filter(({ marker }) => !marker?.loginOf && !marker?.credential))
+    warnings.push(`the original password of ${JSON.stringify(name)} may still work; a rotation with --revoke ends it`);
+
+  const draining = [...old.values()].flat().some(({ name, marker }) => connections.has(name) || (marker?.loginOf && marker.credential === 'ended'));
+  const checkAgain = draining ? Math.min(drainCheckMs, config.repair_period) : config.repair_period;
+  const ends = working.flatMap(({ marker, validUntil }) => (marker?.credential === 'replaced' ? (validUntil ?? []) : []));
+  return outcomeOf(roles.findings, {
+    details: { users: [...users, ...strayRequests(cluster, desired, secrets.holdings)] },
+    warnings,
+    wake: written.length > 0 ? ['secret-sync', ...readersOf(written)] : [],
+    recheck: earliest([...dueDates(secrets.holdings), ...ends, working.length > 0 || draining ? Date.now() + checkAgain : NaN]),
+  });
+}

@@ -1,0 +1,42 @@
+import { parseDatedLogin } from '../credentials/names.ts';
+import type { Target } from './converge.ts';
+import type { DesiredRole } from './model.ts';
+import type { Catalog, RoleState } from './state.ts';
+
+/**
+ * The dated logins of each role. One that Zalando's operator made has no marker; it is known by its name and its
+ * membership together, and only for the roles in `withUnmarked`.
+ */
+export function loginsByRole(catalog: Catalog, withUnmarked: ReadonlySet<string>, declared: ReadonlySet<string>) {
+  const logins = new Map<string, RoleState[]>();
+  for (const login of catalog.values()) {
+    if (declared.has(login.name)) continue;
+    const groups = login.marker ? [login.marker.loginOf] : login.memberOf.filter((group) => withUnmarked.has(group));
+    const role = groups.find((group) => group !== undefined && parseDatedLogin(group, login.name));
+    if (role === undefined) continue;
+    const known = logins.get(role);
+    if (known) known.push(login);
+    else logins.set(role, [login]);
+  }
+  return logins;
+}
+
+/** A dated login mirrors its role, and acts as that role, so that what it creates outlives it. */
+export function loginTarget(name: string, desired: DesiredRole, role: RoleState, found: RoleState | undefined): Target {
+  // A login that was there before pgherd may own tables, which it could not reach while acting as the role.
+  const actsAsRole = !found || found.marker?.made;
+  return {
+    name,
+    origin: desired.origin,
+    loginOf: role.name,
+    attributes: {
+      ...role.attributes,
+      inherit: true,
+      login: role.attributes.login && found?.marker?.credential !== 'ended',
+    },
+    memberOf: [role.name],
+    settings: { ...(actsAsRole && { role: role.name }), ...role.settings },
+    databaseSettings: role.databaseSettings,
+    connectionLimit: role.connectionLimit,
+  };
+}
