@@ -62,7 +62,8 @@ function roleReferences(config: Config, operatorNamespace: string): Reference[] 
 
 /** The Secrets that one manifest names. */
 export function manifestReferences(cluster: Cluster): Reference[] {
-  if (cluster.kind !== 'ExternalPostgres') return [];
-  const { adminSecret, caSecret } = cluster.spec.server;
-  return [adminSecret, caSecret].flatMap((name) => (name ? [{ kind: 'Secret', name, raises: 'SecretEdited' }] : []));
+  const server = cluster.kind === 'ExternalPostgres' ? cluster.spec.server : undefined;
+  const supplied = Object.values(cluster.spec.userOptions ?? {}).map(({ existingSecret }) => existingSecret?.name);
+  const names = new Set([server?.adminSecret, server?.caSecret, ...supplied]);
+  return [...names].flatMap((name) => (name ? [{ kind: 'Secret', name, raises: 'SecretEdited' }] : []));
 }

@@ -23,11 +23,24 @@ async function setThroughPod({ kube, cluster, perform }: JobContext, { pod }: Pr
     `ALTER ROLE ${ident(login.username)} PASSWORD ${literal(verifier)} VALID UNTIL 'infinity';`,
     '\\quit\n',
   ].join('\n');
-  const connection = ['--host=/var/run/postgresql', `--username=${login.username}`, '--dbname=postgres', '--no-password'];
+  const connection = [
+    '--host=/var/run/postgresql',
+    `--username=${login.username}`,
+    '--dbname=postgres',
+    '--no-password',
+  ];
   const command = ['psql', '--no-psqlrc', '--quiet', '--set=ON_ERROR_STOP=1', ...connection];
   const detail = `through pod ${pod.metadata.name}`;
-  await perform({ action: 'set the password of', kind: 'Role', name: login.username, detail, event: 'PasswordSynced' }, () =>
-    execInPod(kube, { namespace: cluster.namespace, pod: pod.metadata.name, container: postgresContainer, command, stdin }),
+  await perform(
+    { action: 'set the password of', kind: 'Role', name: login.username, detail, event: 'PasswordSynced' },
+    () =>
+      execInPod(kube, {
+        namespace: cluster.namespace,
+        pod: pod.metadata.name,
+        container: postgresContainer,
+        command,
+        stdin,
+      }),
   );
 }
 

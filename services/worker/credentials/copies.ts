@@ -10,7 +10,8 @@ import { resources } from '../../../shared/kube/resources.ts';
 import type { JobContext } from '../job.ts';
 
 const isOurCopy = ({ cluster }: JobContext, secret: Secret) =>
-  annotationOf(secret, childMarkers.owner) === ownerKey(cluster) && annotationOf(secret, secretMarkers.copyOf) !== undefined;
+  annotationOf(secret, childMarkers.owner) === ownerKey(cluster) &&
+  annotationOf(secret, secretMarkers.copyOf) !== undefined;
 
 /** Why the namespace takes no copies from this manifest. */
 export async function copyRefusal({ kube, cluster }: JobContext, name: string): Promise<string | undefined> {

@@ -9,7 +9,6 @@ import { type Encryption, encryptionOf, makeVerifier, verifierMatches } from '..
 import { aboutRole } from './findings.ts';
 import type { ServerRoles } from './server-roles.ts';
 
-
 /** Undefined if the manifest does not say, and then a stored verifier of either kind will do. */
 export function wantedEncryption(cluster: Cluster): Encryption | undefined {
   const asked = cluster.kind === 'postgresql' ? cluster.spec.postgresql.parameters?.password_encryption : undefined;

@@ -33,7 +33,8 @@ export function aboutSecret(user: User, reason: string, problem: string, extras?
 async function listOwn({ kube, cluster, config }: JobContext): Promise<Live<Secret>[]> {
   const labels = { [childMarkers.cluster]: cluster.uid };
   // A namespaced installation may not list everywhere. It asks for its Secrets elsewhere by name.
-  const everywhere = config.enable_cross_namespace_secret && (await unless([403], kube.list(resources.Secret, { labels })));
+  const everywhere =
+    config.enable_cross_namespace_secret && (await unless([403], kube.list(resources.Secret, { labels })));
   const listed = everywhere || (await kube.list(resources.Secret, { namespace: cluster.namespace, labels }));
   return listed.filter((secret) => annotationOf(secret, childMarkers.owner) === ownerKey(cluster));
 }

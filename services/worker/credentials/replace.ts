@@ -23,7 +23,9 @@ function writeSecret(context: JobContext, { holding, credential }: Assignment) {
   const { user, live, published } = holding;
   const revision = user.origin === 'system' ? passwordRevision(live, credential.password, context.now) : undefined;
   const effect = published && { action: 'rotate', detail: `login ${credential.username}`, event: 'Rotated' };
-  return context.children.apply(resources.Secret, buildSecret(context, holding, credential, { revision }), live, { effect });
+  return context.children.apply(resources.Secret, buildSecret(context, holding, credential, { revision }), live, {
+    effect,
+  });
 }
 
 /** Swaps the credential in, unless the Secret has come to hold another. Either way `holding` ends up current. */

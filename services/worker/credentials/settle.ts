@@ -20,8 +20,8 @@ import type { JobContext } from '../job.ts';
 import { convergeOldLogins, convergeRoles } from './converge-roles.ts';
 import { makeWork, publishedOf } from './passwords.ts';
 import { readSecrets, type SecretsRead } from './read-secrets.ts';
-import { replace, resume } from './replace.ts';
 import { renewals } from './renewals.ts';
+import { replace, resume } from './replace.ts';
 import { ServerRoles } from './server-roles.ts';
 import { announceSystemPasswords } from './system-passwords.ts';
 
@@ -82,7 +82,9 @@ async function settle(context: JobContext, session: Session, options: SettleOpti
   const roles = new ServerRoles(context, session, catalog);
   // The superuser is always included, since the way in may have been to give it a makeshift password.
   const staged = new Set([...pendingRoles(pending), session.user]);
-  const concerned = secrets.holdings.filter((holding) => staged.has(holding.user.name) || (concerns?.(holding) ?? true));
+  const concerned = secrets.holdings.filter(
+    (holding) => staged.has(holding.user.name) || (concerns?.(holding) ?? true),
+  );
   const usable = await convergeRoles(roles, concerns ? concerned.map(({ user }) => user) : desired.roles);
   const usableNames = new Set(usable.map(({ name }) => name));
   const holdings = concerned.filter(({ user }) => usableNames.has(user.name));

@@ -1,6 +1,11 @@
 import { childMarkers } from '../../../shared/contract/markers.ts';
 import type { Holding } from '../../../shared/domain/credentials/credential.ts';
-import { annotationOf, buildSecret, passwordDigest, passwordRevision } from '../../../shared/domain/credentials/secret.ts';
+import {
+  annotationOf,
+  buildSecret,
+  passwordDigest,
+  passwordRevision,
+} from '../../../shared/domain/credentials/secret.ts';
 import { roleChange } from '../../../shared/domain/roles/change.ts';
 import { withMarker } from '../../../shared/domain/roles/state.ts';
 import { resources } from '../../../shared/kube/resources.ts';

@@ -17,7 +17,8 @@ export function nextRotationOf(user: User, published: Credential, now: Date): st
   const latest = dateAfterInterval(user, Number.isNaN(lastMs) ? now.getTime() : lastMs);
   if (latest === undefined) return published.nextRotation;
   const stored = published.nextRotation ?? '';
-  if (!/^\d{4}-\d\d-\d\d/.test(stored) || Number.isNaN(Date.parse(stored))) return dateAfterInterval(user, now.getTime());
+  if (!/^\d{4}-\d\d-\d\d/.test(stored) || Number.isNaN(Date.parse(stored)))
+    return dateAfterInterval(user, now.getTime());
   // Workers' clocks differ a little, and a Secret must not change for that.
   return Date.parse(stored) > Date.parse(latest) + 30_000 ? latest : stored;
 }

@@ -33,7 +33,10 @@ export function hasClusterLabels({ cluster, config }: Setting, secret: Secret): 
 function isSupplied(setting: Setting, live: Secret): boolean {
   if (annotationOf(live, childMarkers.adopted)) return true;
   if (annotationOf(live, childMarkers.owner)) return false;
-  return !live.metadata?.managedFields?.some(({ manager }) => manager === 'postgres-operator') || !hasClusterLabels(setting, live);
+  return (
+    !live.metadata?.managedFields?.some(({ manager }) => manager === 'postgres-operator') ||
+    !hasClusterLabels(setting, live)
+  );
 }
 
 /** Changes with the password. It is shown on pods, whose readers do not know the key. */

@@ -39,7 +39,8 @@ export function findRemovals(
     const { name, marker } = role;
     if (marker?.owner !== owner || marker.loginOf || spared.has(name)) return [];
     if (marker.origin === 'system' || desired.heldOrigins.has(marker.origin)) return [];
-    const reassignTo = ownOptions(cluster, name).reassignTo ?? marker.reassignTo ?? cluster.spec.userDefaults?.reassignTo;
+    const reassignTo =
+      ownOptions(cluster, name).reassignTo ?? marker.reassignTo ?? cluster.spec.userDefaults?.reassignTo;
     return [{ role, logins: logins.get(name) ?? [], policy: policyOf(name, marker, cluster, config), reassignTo }];
   });
 }

@@ -36,7 +36,10 @@ export const passwordRotation: Job = {
     const desired = await loadRoles(context, { teams: false });
     const { holdings } = await readSecrets(context, desired.roles.filter(isUser));
     const details = () => ({
-      users: [...holdings.map((one) => userStatus(cluster, one, { refusal })), ...strayRequests(cluster, desired, holdings)],
+      users: [
+        ...holdings.map((one) => userStatus(cluster, one, { refusal })),
+        ...strayRequests(cluster, desired, holdings),
+      ],
     });
     if (refusal) return done({ ...idle, details: details() });
 
@@ -59,7 +62,8 @@ export const passwordRotation: Job = {
 function needsServer({ cluster, now }: JobContext, holding: Holding): boolean {
   const { user, published } = holding;
   if (!published) return false;
-  const hasPast = published.rotatedAt !== undefined || published.username !== user.name || published.nextRotation === '';
+  const hasPast =
+    published.rotatedAt !== undefined || published.username !== user.name || published.nextRotation === '';
   return hasPast || user.credential.rotation.mode === 'dated' || rotationCause(cluster, holding, now) !== undefined;
 }
 
@@ -87,7 +91,14 @@ function dueDates(holdings: readonly Holding[]): number[] {
 function earliest(times: readonly number[]): Date | undefined {
   const known = times.filter(Number.isFinite);
   // A date that has passed and is still there belongs to a user with a problem, and must not make the job spin.
-  return known.length > 0 ? new Date(Math.max(known.reduce((a, b) => Math.min(a, b)), Date.now() + 1000)) : undefined;
+  return known.length > 0
+    ? new Date(
+        Math.max(
+          known.reduce((a, b) => Math.min(a, b)),
+          Date.now() + 1000,
+        ),
+      )
+    : undefined;
 }
 
 async function finish(settled: Settled, server: Server, desired: DesiredRoles): Promise<Outcome> {
@@ -106,13 +117,21 @@ async function finish(settled: Settled, server: Server, desired: DesiredRoles): 
   for (const { name } of working.filter(({ marker }) => !marker?.loginOf && !marker?.credential))
     warnings.push(`the original password of ${JSON.stringify(name)} may still work; a rotation with --revoke ends it`);
 
-  const draining = [...old.values()].flat().some(({ name, marker }) => connections.has(name) || (marker?.loginOf && marker.credential === 'ended'));
+  const draining = [...old.values()]
+    .flat()
+    .some(({ name, marker }) => connections.has(name) || (marker?.loginOf && marker.credential === 'ended'));
   const checkAgain = draining ? Math.min(drainCheckMs, config.repair_period) : config.repair_period;
-  const ends = working.flatMap(({ marker, validUntil }) => (marker?.credential === 'replaced' ? (validUntil ?? []) : []));
+  const ends = working.flatMap(({ marker, validUntil }) =>
+    marker?.credential === 'replaced' ? (validUntil ?? []) : [],
+  );
   return outcomeOf(roles.findings, {
     details: { users: [...users, ...strayRequests(cluster, desired, secrets.holdings)] },
     warnings,
     wake: written.length > 0 ? ['secret-sync', ...readersOf(written)] : [],
-    recheck: earliest([...dueDates(secrets.holdings), ...ends, working.length > 0 || draining ? Date.now() + checkAgain : NaN]),
+    recheck: earliest([
+      ...dueDates(secrets.holdings),
+      ...ends,
+      working.length > 0 || draining ? Date.now() + checkAgain : NaN,
+    ]),
   });
 }

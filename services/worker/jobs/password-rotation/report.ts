@@ -1,7 +1,11 @@
 import type { Cluster } from '../../../../shared/contract/cluster.ts';
 import type { UserStatus } from '../../../../shared/contract/status-details.ts';
 import type { Holding } from '../../../../shared/domain/credentials/credential.ts';
-import { rotationRequestKey, rotationRequestOf, rotationRequests } from '../../../../shared/domain/credentials/requests.ts';
+import {
+  rotationRequestKey,
+  rotationRequestOf,
+  rotationRequests,
+} from '../../../../shared/domain/credentials/requests.ts';
 import { mayStillWork } from '../../../../shared/domain/credentials/retirement.ts';
 import { whyFixed } from '../../../../shared/domain/credentials/schedule.ts';
 import type { DesiredRoles } from '../../../../shared/domain/roles/model.ts';
@@ -32,7 +36,11 @@ interface Circumstances {
   oldLogins?: UserStatus['oldLogins'];
 }
 
-function requestStatus(cluster: Cluster, holding: Holding, { refusal, revoking }: Circumstances): UserStatus['request'] {
+function requestStatus(
+  cluster: Cluster,
+  holding: Holding,
+  { refusal, revoking }: Circumstances,
+): UserStatus['request'] {
   const value = rotationRequestOf(cluster.annotations, holding.user.name);
   if (value === undefined) return undefined;
   if (value === holding.published?.request) return revoking ? undefined : { value, state: 'done' };

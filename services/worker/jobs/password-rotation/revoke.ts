@@ -59,7 +59,12 @@ async function disconnectOnReplicas({ context, session }: ServerRoles, server: S
 }
 
 /** Ends the sessions of logins that have lost their password, everywhere, and records the revocation as done. */
-export async function finishRevocation(roles: ServerRoles, server: Server, holding: Holding, logins: readonly string[]) {
+export async function finishRevocation(
+  roles: ServerRoles,
+  server: Server,
+  holding: Holding,
+  logins: readonly string[],
+) {
   const { context, session } = roles;
   const { user, published } = holding;
   const problems = await gainPrivilegesOf(roles, logins);
@@ -70,5 +75,6 @@ export async function finishRevocation(roles: ServerRoles, server: Server, holdi
     roles.findings.push(aboutRole(user.name, 'Revoking', `old sessions may remain: ${problem}`, { waiting: true }));
 
   const role = roles.own(user.name);
-  if (role && problems.length === 0) await roles.apply([roleChange(role, withMarker(role, { revoked: published?.revoked }))]);
+  if (role && problems.length === 0)
+    await roles.apply([roleChange(role, withMarker(role, { revoked: published?.revoked }))]);
 }

@@ -36,14 +36,14 @@ export const secretSync: Job = {
     await allFinished(holdings.map((holding) => inTurn(() => sync.run(holding))));
     await tidyStrays(context, desired, holdings, strays);
 
-    // No event tells of a namespace that withdraws its consent.
-    const copied = users.some(({ credential }) => credential.copyTo.length > 0);
+    // No event tells of a namespace that withdraws its consent, and a wake-up from user-init may get lost.
+    const lookAgain = users.some(({ credential }) => credential.copyTo.length > 0) || sync.findings.length > 0;
     const controlled = holdings.flatMap(describeController);
     return outcomeOf([...manifestFindings(desired), ...findings, ...sync.findings, ...awaitedSecrets(holdings)], {
       ...(controlled.length > 0 && { reason: 'ForeignOwner', message: controlled.join('; ') }),
       warnings: [...warnings, ...controlled, ...holdings.flatMap(describeLineBreak)],
       wake: readersOf(sync.filled),
-      recheck: copied ? new Date(Date.now() + context.config.repair_period) : undefined,
+      recheck: lookAgain ? new Date(Date.now() + context.config.repair_period) : undefined,
     });
   },
 };
@@ -56,13 +56,19 @@ async function createUnseen(context: JobContext, users: readonly User[]): Promis
   const { cluster, config, children, now, dryRun } = context;
   const { PostgresClusterStatus: word = 'Creating', conditions = [] } = cluster.status;
   const isNew = word === 'Creating' && !conditions.some(({ type }) => type === 'SecretsReady');
-  const plain = users.every(({ credential }) => credential.source.type !== 'existing' && credential.copyTo.length === 0);
+  const plain = users.every(
+    ({ credential }) => credential.source.type !== 'existing' && credential.copyTo.length === 0,
+  );
   if (dryRun || !isNew || !plain || !whyNoSql(cluster, config)) return false;
 
   const inTurn = pLimit(requestsAtOnce);
   const create = (user: User) => {
     const holding = { user, live: undefined, published: undefined };
-    return children.apply(resources.Secret, buildSecret(context, holding, firstCredential(cluster, user, now)), undefined);
+    return children.apply(
+      resources.Secret,
+      buildSecret(context, holding, firstCredential(cluster, user, now)),
+      undefined,
+    );
   };
   const results = await Promise.allSettled(users.map((user) => inTurn(() => create(user))));
   return results.every(({ status }) => status === 'fulfilled');
@@ -70,10 +76,14 @@ async function createUnseen(context: JobContext, users: readonly User[]): Promis
 
 function describeController({ user: { credential }, keptBy }: Holding): string[] {
   if (!keptBy || credential.source.type === 'existing') return [];
-  return [`the Secret ${credential.secret.name} is controlled by ${keptBy}, so it is only read; name it in existingSecret`];
+  return [
+    `the Secret ${credential.secret.name} is controlled by ${keptBy}, so it is only read; name it in existingSecret`,
+  ];
 }
 
 /** `echo` without `-n` is the usual cause. Applications read the same bytes, so the password is used as it is. */
 function describeLineBreak({ user, published }: Holding): string[] {
-  return published?.password.endsWith('\n') ? [`the password of ${JSON.stringify(user.name)} ends in a line break`] : [];
+  return published?.password.endsWith('\n')
+    ? [`the password of ${JSON.stringify(user.name)} ends in a line break`]
+    : [];
 }

@@ -34,7 +34,12 @@ export const userInit: Job = {
   },
 };
 
-async function converge(context: JobContext, desired: DesiredRoles, server: Server, session: Session): Promise<Outcome> {
+async function converge(
+  context: JobContext,
+  desired: DesiredRoles,
+  server: Server,
+  session: Session,
+): Promise<Outcome> {
   const settled = await withSettled(context, session, { desired }, async (result) => {
     await applyRemovals(result, withCurrentAdmin(server, result.holdings), desired);
     return result;
@@ -43,7 +48,8 @@ async function converge(context: JobContext, desired: DesiredRoles, server: Serv
   const current = withCurrentAdmin(server, holdings);
   const databases = await syncDatabases(context, current, session, { usable: new Set(usable.map(({ name }) => name)) });
   const distrusted = await refusedLogins(settled, current);
-  const repaired = distrusted.size > 0 && (await withSettled(context, session, { desired, distrusted }, async (again) => again));
+  const repaired =
+    distrusted.size > 0 && (await withSettled(context, session, { desired, distrusted }, async (again) => again));
 
   const findings = [
     ...manifestFindings(desired),
@@ -77,7 +83,9 @@ function extrasFound({ roles, usable }: Settled): string[] {
   return usable.flatMap((role) => {
     const found = roles.own(role.name);
     const extras = found ? foundExtras(role, found, roles.catalog) : [];
-    return extras.length > 0 ? [`role ${JSON.stringify(role.name)} keeps what pgherd did not grant: ${extras.join(', ')}`] : [];
+    return extras.length > 0
+      ? [`role ${JSON.stringify(role.name)} keeps what pgherd did not grant: ${extras.join(', ')}`]
+      : [];
   });
 }
 
