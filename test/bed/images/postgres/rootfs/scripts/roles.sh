@@ -5,5 +5,6 @@ exec psql -X -v ON_ERROR_STOP=1 -v human="${HUMAN_ROLE:-zalandos}" -d "$1" <<'SQ
 SET synchronous_commit = local;
 SELECT format('CREATE ROLE %I NOLOGIN %s', name, options)
   FROM (VALUES ('admin', 'CREATEDB'), ('cron_admin', 'ROLE admin'), ('robot_zmon', ''), (:'human', '')) AS wanted (name, options)
- WHERE NOT EXISTS (SELECT FROM pg_roles WHERE rolname = name) \gexec
+ WHERE NOT EXISTS (SELECT FROM pg_roles WHERE rolname = name)
+ ORDER BY name \gexec
 SQL
