@@ -10,9 +10,14 @@ export type Admission =
 /** With Zalando's prefix rule on, a name must leave room for `-repl` in a Service name. */
 const maxPrefixedName = 58;
 
+/** Our CRD gives every manifest this field, and Zalando's prunes it. */
+export function isUnderOurCrd({ status }: Unparsed): boolean {
+  return isRecord(status) && status.observedGeneration !== undefined;
+}
+
 /** Whether jobs may act on a manifest that the API server returned. */
 export function admit(manifest: Live<Unparsed>, config: Config): Admission {
-  if (!isRecord(manifest.status) || manifest.status.observedGeneration === undefined) {
+  if (!isUnderOurCrd(manifest)) {
     return {
       ok: false,
       reason: 'ForeignCRD',

@@ -5,6 +5,7 @@ import type { ReconcileKind } from '../../shared/contract/jobs.ts';
 import type { Outcome } from '../../shared/domain/outcome.ts';
 import type { Children, Perform } from '../../shared/kube/children.ts';
 import type { KubeClient } from '../../shared/kube/client.ts';
+import type { Remote } from './remote.ts';
 
 export interface JobContext<C extends Cluster = Cluster> {
   /** The manifest as the API server had it when the job started. */
@@ -22,6 +23,8 @@ export interface JobContext<C extends Cluster = Cluster> {
   perform: Perform;
   /** Set by `pgherd plan`: nothing is written, so later steps cannot read what earlier ones would have made. */
   dryRun: boolean;
+  /** Set by `pgherd plan` too. */
+  remote?: Remote;
   log: Logger;
 }
 

@@ -37,6 +37,9 @@ export const effectSchema = z.object({
 });
 export type Effect = z.infer<typeof effectSchema>;
 
+/** The action of an effect that changes nothing but pgherd's own labels, annotations and notes. */
+export const markAction = 'mark';
+
 /** How the latest run of one job kind ended for one cluster. */
 export const reportSchema = z.object({
   /** `failed` is a thrown error, which a retry may fix. */

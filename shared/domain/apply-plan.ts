@@ -1,6 +1,7 @@
 import type { Cluster, ClusterRef } from '../contract/cluster.ts';
 import { childMarkers } from '../contract/markers.ts';
 import type { Desired, KubeObject, Live } from '../contract/objects.ts';
+import { quantityValue } from '../contract/quantity.ts';
 import { digest, isRecord } from './digest.ts';
 import { droppedPaths, ownedFields, uncoveredPaths } from './field-ownership.ts';
 
@@ -24,6 +25,10 @@ const sharedMarker = 'shared';
 
 /** Empty maps that select a variant, where any other empty value only restates a default. */
 const meaningfulWhenEmpty = new Set(['emptyDir', 'labelSelector', 'namespaceSelector', 'downwardAPI', 'projected']);
+
+/** pgherd's own labels and annotations, and the stamp of a StatefulSet's template, which act on nothing. */
+const markerPath = /^metadata\.(labels|annotations)\.pgherd\.io\/|\.annotations\.pgherd\.io\/made-from$/;
+const quantityPath = /\.resources\.(requests|limits)\.[^.]+$/;
 
 export function ownerKey({ kind, namespace, name }: Omit<ClusterRef, 'uid'>): string {
   return `${kind}/${namespace}/${name}`;
@@ -74,8 +79,12 @@ export function planApply<T extends KubeObject>(
     metadata: { ...content.metadata, annotations, name, namespace, resourceVersion, uid: live?.metadata.uid },
   } as unknown as Desired<T>;
   if (!live) return { action: 'create', object, paths: [] };
-  const paths = [...differingPaths(content, live), ...droppedPaths(object, ownedFields(live))];
-  return { action: 'update', object, paths: [...paths, ...toEmpty.map((field) => `spec.${field}`)] };
+  const paths = [
+    ...differingPaths(content, live),
+    ...droppedPaths(object, live, ownedFields(live)),
+    ...toEmpty.map((field) => `spec.${field}`),
+  ];
+  return { action: 'update', object, paths: [...new Set(paths)].filter((path) => !markerPath.test(path)) };
 }
 
 /** Whether a watch event that follows `previousVersion` (none for a creation) is a write of pgherd's. */
@@ -136,9 +145,15 @@ export function differingPaths(wanted: unknown, live: unknown, path = ''): strin
     if (!Array.isArray(live) || live.length !== wanted.length) return [path];
     return wanted.flatMap((item, index) => differingPaths(item, live[index], `${path}[${index}]`));
   }
-  if (!isRecord(wanted)) return wanted === live || (live === undefined && !wanted) ? [] : [path];
+  if (!isRecord(wanted)) return isSameValue(wanted, live, path) ? [] : [path];
   const fields = isRecord(live) ? live : {};
   return Object.entries(wanted).flatMap(([key, field]) =>
     differingPaths(field, fields[key], path ? `${path}.${key}` : key),
   );
+}
+
+/** The server leaves out zero values, and respells quantities. */
+function isSameValue(wanted: unknown, live: unknown, path: string): boolean {
+  if (live === undefined) return !wanted;
+  return quantityPath.test(path) ? quantityValue(String(wanted)) === quantityValue(String(live)) : wanted === live;
 }

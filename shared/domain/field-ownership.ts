@@ -1,6 +1,7 @@
 import { fieldManager } from '../contract/markers.ts';
 import type { Live, Metadata } from '../contract/objects.ts';
 import { isRecord } from './digest.ts';
+import { comesBack } from './server-defaults.ts';
 
 type ManagedFields = NonNullable<Metadata['managedFields']>;
 
@@ -45,13 +46,18 @@ function itemFields(item: unknown, list: FieldSet): FieldSet | undefined {
   return step === undefined ? undefined : list[step];
 }
 
-/** The paths that the field set covers and `value` has dropped. */
-export function droppedPaths(value: unknown, owned: FieldSet, path = ''): string[] {
-  if (value === undefined) return [path];
-  if (!isRecord(value)) return [];
-  return Object.entries(owned)
-    .filter(([step]) => step.startsWith('f:'))
-    .flatMap(([step, fields]) => droppedPaths(value[step.slice(2)], fields, `${path}${path && '.'}${step.slice(2)}`));
+/** The paths that `live` loses because the field set covers them and `value` has dropped them. */
+export function droppedPaths(value: unknown, live: unknown, owned: FieldSet | undefined, path = ''): string[] {
+  if (!owned) return [];
+  if (Array.isArray(value) && Array.isArray(live))
+    return value.flatMap((item, i) => droppedPaths(item, live[i], itemFields(item, owned), `${path}[${i}]`));
+  if (!isRecord(value) || !isRecord(live)) return [];
+  const fields = Object.keys(owned).flatMap((step) => (step.startsWith('f:') ? step.slice(2) : []));
+  return fields.flatMap((field) => {
+    const here = path ? `${path}.${field}` : field;
+    if (value[field] !== undefined) return droppedPaths(value[field], live[field], owned[`f:${field}`], here);
+    return comesBack(field, live) ? [] : [here];
+  });
 }
 
 function union(a: FieldSet, b: FieldSet): FieldSet {

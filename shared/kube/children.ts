@@ -1,4 +1,4 @@
-import type { Effect } from '../contract/jobs.ts';
+import { type Effect, markAction } from '../contract/jobs.ts';
 import type { Desired, KubeObject, Live } from '../contract/objects.ts';
 import { type ApplyOptions, foreignOwner, type Owner, planApply } from '../domain/apply-plan.ts';
 import { takeOverFields } from '../domain/field-ownership.ts';
@@ -41,7 +41,8 @@ export class Children {
     if (plan.action === 'refuse') {
       throw new Stalled('ForeignOwner', `${resource.kind} ${name} is controlled by ${plan.owner}, so it is left alone`);
     }
-    const effect = { action: plan.action, kind: resource.kind, name, detail: plan.paths.join(', ') || undefined };
+    const action = plan.action === 'update' && plan.paths.length === 0 ? markAction : plan.action;
+    const effect = { action, kind: resource.kind, name, detail: plan.paths.join(', ') || undefined };
     const written = await this.#perform({ ...effect, ...options.effect }, async () => {
       if (!live || !managedFields) return this.#kube.apply(resource, plan.object);
       const { resourceVersion } = live.metadata;

@@ -16,6 +16,7 @@ export interface ExecRequest {
 /** Runs a command in a container and returns its output. A non-zero exit is thrown with the command's stderr. */
 export async function execInPod(kube: KubeClient, request: ExecRequest): Promise<string> {
   const { namespace, pod, container, command, stdin, timeoutMs = 15_000 } = request;
+  kube.transport.assertWritable(`run ${command[0]} in pod ${pod}`);
   const [stdout, stderr] = [new PassThrough(), new PassThrough()];
   const output = Promise.all([text(stdout), text(stderr)]);
   const input = stdin === undefined ? null : Readable.from([stdin]);

@@ -8,6 +8,7 @@ export interface Tunnel {
   port: number;
   /** Why the latest connection could not be forwarded. */
   failure?: string;
+  close(): void;
 }
 
 /** Forwards a free loopback port to a pod's. It does not keep the process alive. */
@@ -16,7 +17,7 @@ export async function forwardPort(
   pod: { namespace: string; name: string },
   port: number,
 ): Promise<Tunnel> {
-  const tunnel: Tunnel = { port: 0 };
+  const tunnel: Tunnel = { port: 0, close: () => server.close() };
   const server = createServer(async (socket) => {
     const fail = (reason: string) => {
       tunnel.failure = reason;

@@ -17,6 +17,8 @@ export interface Request {
 
 export interface TransportOptions {
   userAgent?: string;
+  /** Refuses all but GET. */
+  readOnly?: boolean;
   /** Called once per attempt, with status 0 where no answer came. */
   onRequest?: (method: string, status: number) => void;
 }
@@ -55,6 +57,7 @@ export class Transport {
 
   /** Returns the body of a successful response. Throttling and an expired token are retried. */
   async send(request: Request): Promise<Dispatcher.ResponseData['body']> {
+    if (request.method !== 'GET') this.assertWritable(`${request.method} ${request.path}`);
     for (let attempt = 1; ; attempt++) {
       const { statusCode, headers, body } = await this.#attempt(request);
       if (statusCode < 300) return body;
@@ -63,6 +66,10 @@ export class Transport {
       else if (statusCode === 429 && attempt < maxAttempts) await sleep(retryAfterMs(headers['retry-after']));
       else throw error;
     }
+  }
+
+  assertWritable(what: string): void {
+    if (this.#options.readOnly) throw new Error(`a read-only client refused to ${what}`);
   }
 
   async close(): Promise<void> {

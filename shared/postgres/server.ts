@@ -30,6 +30,12 @@ export class Server {
     return new Server({ ...this.endpoint, host: address, address }, this.admin, this.database, this.#settings);
   }
 
+  /** The same, with sessions in which PostgreSQL refuses to write. */
+  readOnly(): Server {
+    const settings = { ...this.#settings, default_transaction_read_only: 'on' };
+    return new Server(this.endpoint, this.admin, this.database, settings);
+  }
+
   /** True only if the server says that the password is wrong. Any other refusal says nothing about it. */
   async refusesPassword(login: Login): Promise<boolean> {
     try {

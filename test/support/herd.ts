@@ -63,6 +63,8 @@ export class Herd {
   readonly namespaces: Record<string, string>;
   readonly dir = join(inject('scratch'), this.namespace);
   readonly processes: Pgherd[] = [];
+  /** Further processes that end with the herd. */
+  readonly others: { kill(): Promise<unknown> }[] = [];
 
   // Set by setUp, so they are there inside tests and hooks.
   api!: ProvidedContext['api'];
@@ -108,9 +110,13 @@ export class Herd {
   }
 
   async tearDown() {
-    await Promise.all(this.processes.map((pgherd) => pgherd.kill()));
+    await this.killProcesses();
     this.redis?.disconnect();
     await Promise.all([this.kube?.close(), this.redisServer?.kill(), this.postgres?.kill(), this.kubernetes?.stop()]);
+  }
+
+  async killProcesses() {
+    await Promise.all([...this.processes, ...this.others].map((process) => process.kill()));
   }
 
   /** Starts one more `pgherd run ARGS` with the chart's rights, and unless told otherwise waits for its `/readyz`. */

@@ -16,7 +16,7 @@ async function withPrimary(context: JobContext<ManagedCluster>, work: ServerWork
   const { kube, cluster, config } = context;
   const username = config.super_username;
   const [primary, secret] = await Promise.all([
-    findPrimary(kube, cluster, config),
+    context.remote ? context.remote.findPrimary(context) : findPrimary(kube, cluster, config),
     kube.get(resources.Secret, { namespace: cluster.namespace, name: secretNameOf(cluster, config, username) }),
   ]);
   if (!primary) return waiting('NoPrimary', 'no pod serves as primary yet');
@@ -29,10 +29,14 @@ async function withPrimary(context: JobContext<ManagedCluster>, work: ServerWork
 
 /** Gives `work` the cluster's server, and turns the ways of not reaching it into outcomes. See `whyNoSql` first. */
 export async function withServer(context: JobContext, work: ServerWork): Promise<Outcome> {
-  const { cluster } = context;
+  const { cluster, remote, dryRun } = context;
+  const guarded: ServerWork = (server, primary) => work(dryRun ? server.readOnly() : server, primary);
+  const attempt = async () =>
+    cluster.kind === 'postgresql'
+      ? withPrimary({ ...context, cluster }, guarded)
+      : guarded(await externalServer({ ...context, cluster }));
   try {
-    if (cluster.kind === 'postgresql') return await withPrimary({ ...context, cluster }, work);
-    return await work(await externalServer({ ...context, cluster }));
+    return await (remote ? remote.trySql(attempt) : attempt());
   } catch (error) {
     if (!(error instanceof ConnectError)) throw error;
     const needsPerson = cluster.kind === 'ExternalPostgres' && error.reason === 'AuthenticationFailed';

@@ -35,7 +35,7 @@ export class Bed extends Herd {
 
   /** Also removes the pods, which would slow down the files that follow. */
   override async tearDown() {
-    await Promise.all(this.processes.map((pgherd) => pgherd.kill()));
+    await this.killProcesses();
     for (const namespace of [...this.watchedNamespaces, this.operatorNamespace]) {
       for (const manifest of await this.kube.list(resources.postgresql, { namespace })) {
         await this.kube.patch(resources.postgresql, manifest.metadata, { metadata: { finalizers: null } });

@@ -15,6 +15,7 @@ export interface Target {
   service?: string;
   /** An address, instead of a Service. */
   host?: string;
+  connectMs?: number;
 }
 
 /** Pods start slowly on a loaded machine. */
@@ -30,7 +31,7 @@ export class RunningCluster extends TestCluster {
   }
 
   /** An open connection, which the caller ends. */
-  async connect({ as = 'postgres', database = 'postgres', service = this.name, host }: Target = {}) {
+  async connect({ as = 'postgres', database = 'postgres', service = this.name, host, connectMs = 2000 }: Target = {}) {
     const { username, password } = typeof as === 'string' ? await this.credential(as) : as;
     const client = new pg.Client({
       host: host ?? `${service}.${this.namespace}.svc.cluster.local`,
@@ -38,7 +39,7 @@ export class RunningCluster extends TestCluster {
       password,
       database,
       ssl: { rejectUnauthorized: false },
-      connectionTimeoutMillis: 2000,
+      connectionTimeoutMillis: connectMs,
       query_timeout: 10_000,
     });
     // A failover ends connections.

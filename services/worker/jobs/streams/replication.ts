@@ -9,10 +9,10 @@ import {
   planPublication,
 } from '../../../../shared/domain/streams/publications.ts';
 import { type DesiredSlots, type Slot, slotPatch, slotPrefix } from '../../../../shared/domain/streams/slots.ts';
-import { Patroni } from '../../../../shared/patroni/client.ts';
 import type { Server } from '../../../../shared/postgres/server.ts';
 import type { Session } from '../../../../shared/postgres/session.ts';
 import type { JobContext } from '../../job.ts';
+import { patroniOf } from '../../remote.ts';
 import { applyPlan, forEachDatabase, listDatabases } from '../../sql/each-database.ts';
 
 type Context = JobContext<ManagedCluster>;
@@ -29,16 +29,16 @@ const publicationsQuery = `
    WHERE starts_with(pubname, $1) AND pg_get_userbyid(pubowner) = current_user
    GROUP BY pubname`;
 
-async function patchSlots({ config, perform }: Context, primary: Live<Pod>, wanted: Slot[], unwanted: string[]) {
+async function patchSlots(context: Context, primary: Live<Pod>, wanted: Slot[], unwanted: string[]) {
   if (wanted.length + unwanted.length === 0) return;
-  const patroni = new Patroni(config.patroni_api_check_timeout);
+  const patroni = patroniOf(context);
   const slots = slotPatch(await patroni.config(primary), wanted, unwanted);
   const effects = Object.entries(slots).map(([name, slot]) => ({
     action: slot ? 'create' : 'drop',
     kind: 'Slot',
     name,
   }));
-  if (effects.length > 0) await perform(effects, () => patroni.patchConfig(primary, { slots }));
+  if (effects.length > 0) await context.perform(effects, () => patroni.patchConfig(primary, { slots }));
 }
 
 /**

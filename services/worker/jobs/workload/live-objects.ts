@@ -1,3 +1,4 @@
+import { markAction } from '../../../../shared/contract/jobs.ts';
 import type { KubeObject, Live } from '../../../../shared/contract/objects.ts';
 import { planGrowth } from '../../../../shared/domain/workload/claims.ts';
 import {
@@ -43,8 +44,8 @@ export async function patchMetadata<T extends KubeObject>(
     ...patch.annotations,
     ...(patch.ownerReferences && { ownerReferences: true }),
   });
-  const detail = keys.filter((key) => key !== addedKeysMark).join(', ') || undefined;
-  const effect = { action: 'update', kind: resource.kind, name: live.metadata.name, detail };
+  const detail = keys.filter((key) => key !== addedKeysMark && key !== stampMark).join(', ') || undefined;
+  const effect = { action: detail ? 'update' : markAction, kind: resource.kind, name: live.metadata.name, detail };
   await context.perform(effect, () => setMetadata(context, resource, live, patch));
 }
 

@@ -10,9 +10,10 @@ import { describeMembers, isLeavingNode } from '../../../../shared/domain/worklo
 import { instanceCount } from '../../../../shared/domain/workload/statefulset.ts';
 import { unless } from '../../../../shared/kube/errors.ts';
 import { resources } from '../../../../shared/kube/resources.ts';
-import { direct, Patroni, throughApiServer } from '../../../../shared/patroni/client.ts';
+import type { Patroni } from '../../../../shared/patroni/client.ts';
 import { listMembers } from '../../../../shared/patroni/primary.ts';
 import type { JobContext } from '../../job.ts';
+import { patroniOf } from '../../remote.ts';
 import { readSharedEnv } from './shared-env.ts';
 
 export type Context = JobContext<ManagedCluster>;
@@ -20,11 +21,10 @@ export type Observed = Awaited<ReturnType<typeof observe>>;
 
 /** Reads all that the job decides from. A new cluster without instances costs three reads. */
 export async function observe(context: Context) {
-  const { cluster, config, kube, dryRun } = context;
+  const { cluster, config, kube } = context;
   const { namespace } = cluster;
   const names = budgetNames(cluster, config);
-  // `pgherd plan` runs on a laptop, which cannot reach pods.
-  const patroni = new Patroni(config.patroni_api_check_timeout, dryRun ? throughApiServer(kube) : direct);
+  const patroni = patroniOf(context);
   const active = instanceCount(cluster, config) > 0 || Boolean(cluster.status.members?.length);
   const reading = kube.get(resources.StatefulSet, cluster);
 

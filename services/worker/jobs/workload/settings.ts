@@ -1,3 +1,4 @@
+import { markAction } from '../../../../shared/contract/jobs.ts';
 import { requests } from '../../../../shared/contract/markers.ts';
 import { readLedger } from '../../../../shared/domain/workload/ledger.ts';
 import type { PodTemplate } from '../../../../shared/domain/workload/names.ts';
@@ -29,12 +30,13 @@ export async function syncSettings(context: Context, observed: Observed, templat
     startedAsStandby: members.some(({ pod }) => makesStandby(pod)),
   });
   if (patch) {
+    const action = changed.length > 0 ? 'update' : markAction;
     const effect = {
-      action: promotes ? 'promote' : 'update',
+      action: promotes ? 'promote' : action,
       kind: 'Patroni',
       name: cluster.name,
       // Names only: a value may be a command with a key in it.
-      detail: changed.join(', ') || "pgherd's notes",
+      detail: changed.join(', ') || undefined,
       event: promotes ? 'Promoted' : undefined,
       disruptive: changed.some((name) => startUpParameters.has(name)) || undefined,
     };

@@ -1,4 +1,4 @@
-import type { Effect } from '../../../../shared/contract/jobs.ts';
+import { forecast, replacement } from '../../../../shared/domain/workload/forecast.ts';
 import { restartMark } from '../../../../shared/domain/workload/pending-restarts.ts';
 import type { Situation } from '../../../../shared/domain/workload/situation.ts';
 import { type Step, wait } from '../../../../shared/domain/workload/steps.ts';
@@ -10,18 +10,11 @@ import { startUpgrade } from './upgrade.ts';
 
 const afterRefusalMs = 3000;
 
-function replacement(name: string, why: string): Effect {
-  return { action: 'restart', kind: 'Pod', name, detail: `because ${why}`, event: 'PodReplaced', disruptive: true };
-}
-
 /** Returns the step, or what to wait for if Patroni turns it down. */
 export async function takeStep(context: Context, patroni: Patroni, situation: Situation, step: Step | undefined) {
-  // A forecast covers the whole roll, of which a real run takes one step.
-  if (context.dryRun && situation.outdated.size > 0) {
-    await context.perform(
-      [...situation.outdated].map(([name, why]) => replacement(name, why)),
-      async () => {},
-    );
+  const ahead = context.dryRun ? forecast(situation) : [];
+  if (ahead.length > 0) {
+    await context.perform(ahead, async () => {});
     return step;
   }
   try {
