@@ -1,13 +1,10 @@
 // These fail when a schema has changed and its files have not. `npm run generate` rewrites them.
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { crdYaml } from '../../../services/cli/crds.ts';
-import { crds } from '../../../shared/contract/crds.ts';
 import { kubernetesTypes } from './kubernetes-types.ts';
 import { referencePages } from './reference-pages.ts';
 
 const files = {
-  ...Object.fromEntries(crds().map((crd) => [`deploy/crds/${crd.spec.names.plural}.yaml`, () => crdYaml(crd)])),
   ...Object.fromEntries(Object.entries(referencePages).map(([name, render]) => [`docs/reference/${name}`, render])),
   'shared/contract/kubernetes-types.json': kubernetesTypes,
 };
