@@ -20,6 +20,8 @@ while IFS=: read -r _ controller path; do
   if [[ $controller == cpuset ]]; then
     for file in cpuset.cpus cpuset.mems; do cat "$parent/$file" >"$parent/bed-$$/$file"; done
   fi
+  # A new cgroup competes as one process, which starves a whole cluster on a busy machine. Limits are not affected.
+  if [[ -f $parent/bed-$$/cpu.shares ]]; then echo $((16 * 1024)) >"$parent/bed-$$/cpu.shares"; fi
 done </proc/self/cgroup
 
 (
