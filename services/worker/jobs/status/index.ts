@@ -1,7 +1,6 @@
 import type { Redis } from 'ioredis';
 import { finalizer } from '../../../../shared/contract/markers.ts';
 import type { Live, Unparsed } from '../../../../shared/contract/objects.ts';
-import type { ClusterStatus } from '../../../../shared/contract/status.ts';
 import { digest } from '../../../../shared/domain/digest.ts';
 import { coreKinds, isPausedManifest, wantedKinds } from '../../../../shared/domain/features.ts';
 import { inputsDigest } from '../../../../shared/domain/manifest-digests.ts';
@@ -26,9 +25,14 @@ export async function runStatus(task: StatusTask): Promise<Outcome> {
   const { kube, ref, config, log, now } = task;
   const reports = await readReports(task.redis, ref.uid);
   const admission = admit(task.manifest, config);
-  const foreignCrd = !admission.ok && admission.reason === 'ForeignCRD';
+  if (!admission.ok && admission.reason === 'ForeignCRD') {
+    // Any write to the manifest, even to its status, would store it without the fields that this CRD hides.
+    const { reason, message } = admission;
+    if (reports.status?.reason !== reason) await publishEvent(kube, log, ref, { type: 'Warning', reason, message });
+    return stalled(reason, message);
+  }
   const { deletionTimestamp, generation = 0, finalizers = [] } = task.manifest.metadata;
-  const keepsFinalizer = deletionTimestamp || foreignCrd ? finalizers.includes(finalizer) : config.enable_finalizers;
+  const keepsFinalizer = deletionTimestamp ? finalizers.includes(finalizer) : config.enable_finalizers;
   const manifest = await setFinalizer(kube, ref, task.manifest, keepsFinalizer);
   if (!manifest) return done();
 
@@ -51,14 +55,12 @@ export async function runStatus(task: StatusTask): Promise<Outcome> {
     behind.length > 0 ? { recheck: new Date(now.getTime() + overdueAfterMs), wake: task.byTimer ? behind : [] } : {};
   // A refusal is reported, so that the log knows of an invalid manifest even if the edit reached no other job.
   const outcome = refusal ? stalled(refusal.reason, refusal.message, { recheck: 'never' }) : done(chase);
-  // Another CRD keeps only Zalando's word.
-  const stored: ClusterStatus = foreignCrd ? { PostgresClusterStatus: status.PostgresClusterStatus } : status;
-  if (digest(stored) === digest(previous)) return outcome;
+  if (digest(status) === digest(previous)) return outcome;
 
   const { managedFields: _, ...metadata } = manifest.metadata;
   const written = await unless(
     [404],
-    kube.replace(resources[ref.kind], { ...manifest, metadata, status: stored }, { subresource: 'status' }),
+    kube.replace(resources[ref.kind], { ...manifest, metadata, status }, { subresource: 'status' }),
   );
   if (written) await Promise.all(noticesFor(previous, status).map((notice) => publishEvent(kube, log, ref, notice)));
   return outcome;
