@@ -25,11 +25,8 @@ export async function forEachDatabase<D extends { name: string }>(
   databases: readonly D[],
   work: (database: D) => Promise<Findings>,
 ): Promise<Findings> {
-  const inTurn = pLimit(databasesAtOnce);
-  const findings = await Promise.all(
-    databases.map((database) =>
-      inTurn(work, database).catch((error) => ({ problems: [`database ${database.name}: ${messageOf(error)}`] })),
-    ),
+  const findings = await pLimit(databasesAtOnce).map(databases, (database) =>
+    work(database).catch((error) => ({ problems: [`database ${database.name}: ${messageOf(error)}`] })),
   );
   return mergeFindings(findings);
 }
