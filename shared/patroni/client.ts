@@ -48,8 +48,8 @@ export function throughApiServer(kube: KubeClient): Route {
   };
 }
 
-/** Patroni understood the request and said no. */
-export class PatroniRefusal extends Error {}
+/** Patroni said no, or nothing. */
+export class PatroniError extends Error {}
 
 export class Patroni {
   readonly #timeoutMs: number;
@@ -106,9 +106,9 @@ export class Patroni {
     const who = `Patroni in pod ${pod.metadata.name}`;
     const signal = AbortSignal.timeout(this.#timeoutMs);
     const { status, text } = await this.#route(pod, { method, path, body, signal }).catch((cause: Error) => {
-      throw new Error(`${who} did not answer: ${cause.message}`, { cause });
+      throw new PatroniError(`${who} did not answer: ${cause.message}`, { cause });
     });
-    if (status >= 300) throw new PatroniRefusal(`${who} answered ${status} to ${path}: ${text.trim().slice(0, 200)}`);
+    if (status >= 300) throw new PatroniError(`${who} answered ${status} to ${path}: ${text.trim().slice(0, 200)}`);
     return text;
   }
 }

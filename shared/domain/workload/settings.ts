@@ -51,7 +51,7 @@ export function planSettings(cluster: ManagedCluster, config: Config, facts: Set
   const ourParameters = { ...wanted.parameters, ...(cluster.spec.streams?.length ? { wal_level: 'logical' } : {}) };
   const parameters = replaced(postgresql.parameters, before?.parameters, ourParameters, spiloDefaults.parameters);
   const flipped = Object.entries(wanted.switches).filter(([name, on]) => on !== Boolean(live[name]));
-  const standby = planStandby(cluster, live.standby_cluster, before?.standby ?? false, facts);
+  const standby = planStandby(cluster, live.standby_cluster, before?.standby, facts);
 
   const target: Values = {
     ...replaced(live, before?.settings, wanted.numbers, spiloDefaults.settings),

@@ -23,14 +23,20 @@ export function makesStandby(template: PodTemplate): boolean {
  * Patroni's `standby_cluster` section. Taking it out promotes, which is done only to a standby that a manifest made.
  * It is never put in: that would turn a primary into a copy of another server.
  */
-export function planStandby({ spec }: ManagedCluster, live: unknown, wasDeclared: boolean, facts: StandbyFacts) {
-  const declared = facts.wantsStandby;
+export function planStandby(
+  { spec }: ManagedCluster,
+  live: unknown,
+  wasDeclared: boolean | undefined,
+  facts: StandbyFacts,
+) {
+  const declared = spec.standby !== undefined;
   if (!isRecord(live)) {
     const warnings = spec.standby ? ['spec.standby has no effect, because this cluster is already a primary'] : [];
     return { section: live, declared: false, warnings };
   }
-  if (!declared) {
-    const promote = wasDeclared || facts.startedAsStandby;
+  if (!facts.wantsStandby) {
+    // Before pgherd has made any notes, only the pods tell what an earlier manifest said.
+    const promote = wasDeclared ?? facts.startedAsStandby;
     const warnings = promote ? [] : ['Patroni runs this cluster as a standby, which the manifest does not ask for'];
     return { section: promote ? undefined : live, declared, warnings };
   }

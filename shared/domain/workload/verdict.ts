@@ -25,15 +25,16 @@ export function verdict(
     return done({ ...extras, recheck: spreadBy && spreadBy > now ? spreadBy : undefined });
   }
 
-  const {
-    reason,
-    message,
-    until,
-    stalled: stuck,
-  } = step.action === 'wait' ? inContext(step, situation) : progress(step);
-  const recheck = until ?? new Date(now.getTime() + (step.action === 'wait' ? pollMs(situation, step) : 0));
+  // That may be days away, and tools that wait for a rollout should not wait for it.
+  if (step.action === 'wait' && step.reason === 'OutsideMaintenanceWindow') {
+    return done({ ...extras, reason: step.reason, message: step.message, recheck: step.until });
+  }
+
   const serving = instances === 0 || isServing(situation, store);
-  return (stuck ? stalled : waiting)(reason, message, { ...extras, serving, recheck });
+  if (step.action !== 'wait') return { state: 'waiting', ...progress(step), ...extras, serving, recheck: now };
+  const { reason, message } = inContext(step, situation);
+  const recheck = step.until ?? new Date(now.getTime() + pollMs(situation, step));
+  return (step.stalled ? stalled : waiting)(reason, message, { ...extras, serving, recheck });
 }
 
 /** Pod events wake the job too. Polling is for what only Patroni knows, and slows down as the wait grows long. */
@@ -48,7 +49,7 @@ function isServing({ members }: Situation, store: PatroniStore): boolean {
   return leader?.working === true && !isTerminating(leader) && (leader.ready || store !== 'configmaps');
 }
 
-function progress(step: Exclude<Step, Wait>): Omit<Wait, 'action'> {
+function progress(step: Exclude<Step, Wait>): Pick<Outcome, 'reason' | 'message'> {
   const { name } = step.member;
   switch (step.action) {
     case 'replace':

@@ -77,9 +77,11 @@ test.each([
   ['the manifest drops standby', [standby, {}], {}, true],
   ['it was dropped while no operator ran', [{}], { startedAsStandby: true }, true],
   ['plain variables make the standby', [{}], { startedAsStandby: true, wantsStandby: true }, false],
+  ['someone demoted it again after its promotion', [{}], { startedAsStandby: true, promotedBefore: true }, false],
   ['someone made it a standby by hand', [{}], {}, false],
 ])('promotion when %s', (_, specs, facts, promotes) => {
-  const plan = converge(following, specs, facts);
+  const { ledger } = converge(following, [standby, {}]);
+  const plan = converge(facts.promotedBefore ? { ...following, pgherd: ledger } : following, specs, facts);
   expect([plan.promotes, plan.settings.standby_cluster === undefined]).toEqual([promotes, promotes]);
 });
 

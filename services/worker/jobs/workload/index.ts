@@ -35,10 +35,11 @@ async function converge(context: Context): Promise<Outcome> {
   await forgetUpgradeFailure(context, members);
 
   // Settings go first, so that a pod which a roll replaces starts with them.
-  const { ledger, warnings } = await syncSettings(context, observed, templates.wanted, instances);
-  const configured = { ...situation, ledger };
+  const settings = await syncSettings(context, observed, templates.wanted, instances);
+  const configured = { ...situation, ledger: settings.ledger };
   const step = await takeStep(context, observed.patroni, configured, nextStep(configured));
-  return verdict(configured, step ?? unfinished(context, applied), store, [...applied.warnings, ...warnings]);
+  const open = step ?? settings.unfinished ?? unfinished(context, applied);
+  return verdict(configured, open, store, [...applied.warnings, ...settings.warnings]);
 }
 
 async function situationOf(context: Context, observed: Observed, applied: Applied): Promise<Situation> {

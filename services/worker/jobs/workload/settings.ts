@@ -1,18 +1,34 @@
 import { markAction } from '../../../../shared/contract/jobs.ts';
 import { requests } from '../../../../shared/contract/markers.ts';
-import { readLedger } from '../../../../shared/domain/workload/ledger.ts';
+import { type Ledger, readLedger } from '../../../../shared/domain/workload/ledger.ts';
 import type { PodTemplate } from '../../../../shared/domain/workload/names.ts';
 import { startUpParameters } from '../../../../shared/domain/workload/parameters.ts';
 import { planSettings } from '../../../../shared/domain/workload/settings.ts';
 import { makesStandby } from '../../../../shared/domain/workload/standby.ts';
+import { type Wait, wait } from '../../../../shared/domain/workload/steps.ts';
 import { trackRequest } from '../../../../shared/domain/workload/switchover.ts';
 import type { Context, Observed } from './observe.ts';
+import { waitForPatroni } from './take-step.ts';
+
+interface Synced {
+  /** As Patroni has it now. */
+  ledger?: Ledger;
+  warnings: string[];
+  unfinished?: Wait;
+}
 
 /** Brings Patroni's shared configuration in line. Any member will do, so a setting that stops PostgreSQL can be undone. */
-export async function syncSettings(context: Context, observed: Observed, template: PodTemplate, instances: number) {
+export async function syncSettings(
+  context: Context,
+  observed: Observed,
+  template: PodTemplate,
+  instances: number,
+): Promise<Synced> {
   const { cluster, config, now, perform } = context;
   const { settings: live, witness, members, patroni } = observed;
-  if (!live || !witness || instances === 0) return { ledger: undefined, warnings: [] };
+  if (instances === 0) return { warnings: [] };
+  if (!live || !witness)
+    return { warnings: [], unfinished: wait('PatroniUnreachable', "Patroni's settings could not be read") };
 
   const switchover = trackRequest({
     request: cluster.annotations[requests.switchover],
@@ -40,7 +56,11 @@ export async function syncSettings(context: Context, observed: Observed, templat
       event: promotes ? 'Promoted' : undefined,
       disruptive: changed.some((name) => startUpParameters.has(name)) || undefined,
     };
-    await perform(effect, () => patroni.patchConfig(witness, patch));
+    try {
+      await perform(effect, () => patroni.patchConfig(witness, patch));
+    } catch (error) {
+      return { ledger: readLedger(live), warnings, unfinished: waitForPatroni(error) };
+    }
   }
   return { ledger, warnings };
 }

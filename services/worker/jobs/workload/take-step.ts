@@ -1,9 +1,9 @@
 import { forecast, replacement } from '../../../../shared/domain/workload/forecast.ts';
 import { restartMark } from '../../../../shared/domain/workload/pending-restarts.ts';
 import type { Situation } from '../../../../shared/domain/workload/situation.ts';
-import { type Step, wait } from '../../../../shared/domain/workload/steps.ts';
+import { type Step, type Wait, wait } from '../../../../shared/domain/workload/steps.ts';
 import { resources } from '../../../../shared/kube/resources.ts';
-import { type Patroni, PatroniRefusal } from '../../../../shared/patroni/client.ts';
+import { type Patroni, PatroniError } from '../../../../shared/patroni/client.ts';
 import { setMetadata } from './live-objects.ts';
 import type { Context } from './observe.ts';
 import { startUpgrade } from './upgrade.ts';
@@ -21,9 +21,14 @@ export async function takeStep(context: Context, patroni: Patroni, situation: Si
     if (step) await act(context, patroni, situation, step);
     return step;
   } catch (error) {
-    if (!(error instanceof PatroniRefusal)) throw error;
-    return wait('PatroniRefused', error.message, { until: new Date(Date.now() + afterRefusalMs) });
+    return waitForPatroni(error);
   }
+}
+
+/** A pod that stops in the middle of a call is no failure of the job, and the cluster may well be serving. */
+export function waitForPatroni(error: unknown): Wait {
+  if (!(error instanceof PatroniError)) throw error;
+  return wait('PatroniRefused', error.message, { until: new Date(Date.now() + afterRefusalMs) });
 }
 
 function act(context: Context, patroni: Patroni, { instances }: Situation, step: Step): Promise<unknown> | undefined {
