@@ -1,11 +1,10 @@
 // Bundles the `pgherd` bin into dist/. Each subcommand is a chunk of its own, so it loads only what it uses.
 import { copyFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
-import manifest from '../package.json' with { type: 'json' };
 
-// Importing all of client-node costs 0.4 s and 50 MB. Bundling leaves out the generated API classes, which we never call.
-// The others are many small files each, and loading those is most of the time that `validate` takes.
-const bundled = ['@kubernetes/client-node', '@exodus/bytes', 'commander', 'yaml', 'zod'];
+// Loading the libraries' many small files would be most of the time that a start takes, and bundling leaves out
+// client-node's generated API classes, which we never call. Bull Board finds its pages by their path, so it stays out.
+const external = ['@bull-board/*', 'pg-native'];
 
 const ui = 'services/dashboard/ui';
 
@@ -28,7 +27,11 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  external: Object.keys(manifest.dependencies).filter((name) => !bundled.includes(name)),
+  external,
+  // Some packages name an ES module that tree-shakes beside their CommonJS entry.
+  mainFields: ['module', 'main'],
+  minifyWhitespace: true,
+  minifySyntax: true,
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
