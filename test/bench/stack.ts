@@ -1,0 +1,115 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createKubectl } from '../../services/sandbox/kubectl.ts';
+import { createKubernetes } from '../../services/sandbox/kubernetes.ts';
+import { createPostgres } from '../../services/sandbox/postgres.ts';
+import { KubeClient, loadKubeConfig } from '../../shared/kube/client.ts';
+import { resources } from '../../shared/kube/resources.ts';
+import { scratchDirectory } from '../support/scratch.ts';
+
+const counted =
+  /^(secrets|services|serviceaccounts|rolebindings|endpoint(s|slices)|configmaps|events|pods|persistentvolumeclaims|statefulsets|deployments|poddisruptionbudgets|cronjobs|postgresqls|externalpostgreses)$/;
+
+/** The servers of one run, and the benchmark's own client. */
+export class Stack {
+  #ownRequests = { reads: 0, writes: 0 };
+  #cleanUps = [];
+
+  /** Runs `body` on a fresh etcd 3.5 and API server, or given a kubeconfig on that cluster, and cleans up. */
+  static async with(options, body, { kubeconfig = undefined, namespace = 'bench' } = {}) {
+    const stack = new Stack(options, namespace);
+    try {
+      await stack.#start(kubeconfig);
+      return await body(stack);
+    } finally {
+      for (const cleanUp of stack.#cleanUps.reverse()) await cleanUp();
+    }
+  }
+
+  constructor(options, namespace) {
+    const scratch = scratchDirectory();
+    this.options = options;
+    this.namespace = namespace;
+    this.dir = scratch.path;
+    this.afterwards(scratch.remove);
+  }
+
+  afterwards(cleanUp) {
+    this.#cleanUps.push(cleanUp);
+  }
+
+  async #start(kubeconfig) {
+    const { bin, etcd } = this.options;
+    if (!kubeconfig) {
+      this.kubernetes = await createKubernetes({
+        bin,
+        dir: join(this.dir, 'kubernetes'),
+        etcdCommand: etcd,
+        watchCache: true,
+      });
+      this.afterwards(this.kubernetes.stop);
+      await this.kubernetes.start();
+    }
+    this.kubeconfig = kubeconfig ?? this.kubernetes.kubeconfig;
+    this.kubectl = createKubectl(bin, this.kubeconfig);
+    const config = loadKubeConfig({ file: this.kubeconfig });
+    const onRequest = (method) => this.#ownRequests[method === 'GET' ? 'reads' : 'writes']++;
+    this.kube = new KubeClient(config, { userAgent: 'bench', manager: 'bench', onRequest });
+    /** For watches and metrics, which the server's counters below leave out. */
+    this.uncounted = new KubeClient(config, { userAgent: 'bench', manager: 'bench' });
+    this.afterwards(() => Promise.all([this.kube.close(), this.uncounted.close()]));
+    await this.kube.create(resources.Namespace, { metadata: { name: this.namespace } });
+  }
+
+  async startPostgres() {
+    const postgres = await createPostgres({
+      bin: this.options.bin,
+      dir: join(this.dir, 'postgres'),
+      settings: { max_connections: '400' },
+    });
+    this.afterwards(() => postgres.kill());
+    await postgres.start();
+    const stringData = { username: postgres.user, password: postgres.password };
+    await this.kube.create(resources.Secret, { metadata: { namespace: this.namespace, name: 'admin' }, stringData });
+    return postgres;
+  }
+
+  /** Requests so far by the API server's own count, less the benchmark's. Watches and Leases are left out. */
+  async requests() {
+    const metrics = await (await this.uncounted.transport.send({ method: 'GET', path: '/metrics' })).text();
+    const total = { reads: -this.#ownRequests.reads, writes: -this.#ownRequests.writes };
+    for (const [, resource, verb, count] of metrics.matchAll(
+      /^apiserver_request_total\{.*?resource="(\w*)".*?verb="(\w+)".*\} (\S+)$/gm,
+    )) {
+      if (counted.test(resource) && verb !== 'WATCH')
+        total[['GET', 'LIST'].includes(verb) ? 'reads' : 'writes'] += Number(count);
+    }
+    return total;
+  }
+
+  /** Waits until the operator has stopped making requests. */
+  async quiet(forMs = 1500) {
+    for (let before = ''; ; await sleep(forMs)) {
+      const now = JSON.stringify(await this.requests());
+      if (now === before) return;
+      before = now;
+    }
+  }
+
+  /** Times `action`. The costs include whatever the operator does after the result is there, such as status writes. */
+  async measure(operator, action) {
+    await this.quiet();
+    const [requests, cpu] = [await this.requests(), operator?.cpuSeconds()];
+    const seconds = await timed(action);
+    await this.quiet();
+    const { reads, writes } = await this.requests();
+    const used = operator && { cpuSeconds: operator.cpuSeconds() - cpu, peakMB: operator.peakMB() };
+    return { seconds, reads: reads - requests.reads, writes: writes - requests.writes, ...used };
+  }
+}
+
+export async function timed(action) {
+  const started = performance.now();
+  await action();
+  return (performance.now() - started) / 1000;
+}

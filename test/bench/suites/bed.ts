@@ -1,0 +1,148 @@
+import { readFileSync } from 'node:fs';
+import { parseAllDocuments } from 'yaml';
+import { applyObjects } from '../../../services/sandbox/kubectl.ts';
+import { resources } from '../../../shared/kube/resources.ts';
+import { postgresImage } from '../../cluster/support/images.ts';
+import { manifest, range, usersNamed } from '../fleet.ts';
+import { annotated, Judge } from '../judge.ts';
+import { Logins, soon } from '../logins.ts';
+import { contenders } from '../operators.ts';
+import { median, percentile } from '../results.ts';
+import { Stack, timed } from '../stack.ts';
+
+const name = 'db';
+const config = { docker_image: postgresImage, pod_terminate_grace_period: '30s' };
+
+/** Real pods, with Patroni's default timings. Each run has a namespace of its own, which is gone before the next. */
+export async function bedSuite(options, record) {
+  for (const repeat of range(options.repeats)) {
+    for (const contender of ['pgherd', 'tuned'].filter(options.wanted)) {
+      const where = { kubeconfig: process.env.KUBECONFIG, namespace: `bench-${contender}-${repeat}` };
+      await Stack.with(
+        options,
+        (stack) => compete(stack, contender, (scenario, measured) => record(scenario, contender, measured)),
+        where,
+      );
+    }
+  }
+}
+
+async function compete(stack, contender, record) {
+  const { kube, namespace, kubectl } = stack;
+  const patch = (body) => kube.patch(resources.postgresql, { namespace, name }, body);
+  stack.afterwards(async () => {
+    await patch({ metadata: { finalizers: null } });
+    await kubectl(['delete', 'namespace', namespace]);
+  });
+  const shipped = parseAllDocuments(readFileSync('deploy/manifests/pgherd.yaml', 'utf8')).map((document) =>
+    document.toJS(),
+  );
+  await applyObjects(
+    kubectl,
+    shipped.filter((object) => object?.metadata.name === 'postgres-pod'),
+  );
+  const operator = await contenders[contender](stack, { config });
+  const judge = await Judge.watching(stack, ['Secret', 'Pod']);
+  const logins = new Logins(stack, judge, {
+    secretSuffix: `${name}.credentials.postgresql.acid.zalan.do`,
+    host: `${name}.${namespace}.svc.cluster.local`,
+    ssl: { rejectUnauthorized: false },
+  });
+
+  const postgresql = { version: '17', parameters: { shared_preload_libraries: 'pg_stat_statements' } };
+  const spec = { numberOfInstances: 2, users: { app: [] }, databases: { shop: 'app' }, postgresql };
+  const seconds = await timed(async () => {
+    await kube.create(resources.postgresql, manifest(namespace, name, spec));
+    await logins.logIn('app', { database: 'shop', everyMs: 50 });
+  });
+  record('Bed: new two-pod cluster, until the application logs in', { seconds });
+
+  const superuser = await logins.connect(await logins.credential('postgres'));
+  await soon(
+    async () => (await superuser.query("SELECT FROM pg_stat_replication WHERE state = 'streaming'")).rowCount === 1,
+    200,
+  );
+  await superuser.query('CREATE EXTENSION IF NOT EXISTS pg_stat_statements; SET pg_stat_statements.track = none');
+  const withCosts = async (action) => {
+    await superuser.query('SELECT pg_stat_statements_reset()');
+    const cpu = operator.cpuSeconds();
+    const measured = await action();
+    const { rows } = await superuser.query(
+      "SELECT coalesce(sum(calls), 0)::int AS sql FROM pg_stat_statements WHERE userid = 'postgres'::regrole",
+    );
+    return { ...measured, ...rows[0], cpuSeconds: operator.cpuSeconds() - cpu, peakMB: operator.peakMB() };
+  };
+
+  const addUser = (index) =>
+    Promise.all([patch({ spec: { users: { [`single${index}`]: [] } } }), logins.logIn(`single${index}`)]);
+  const { p99, ...singles } = await withCosts(() => latencies(40, addUser));
+  record('Bed: add a user, until it logs in, p50', singles);
+  record('Bed: add a user, until it logs in, p99', { seconds: p99 });
+
+  if (contender === 'pgherd') {
+    const editPassword = async (index) => {
+      const password = `edited-password-${index}`;
+      await kube.patch(resources.Secret, { namespace, name: logins.secretOf('single0') }, { stringData: { password } });
+      await (await logins.connect({ user: 'single0', password })).end();
+    };
+    const edits = await latencies(40, editPassword);
+    record('Bed: an edited password works, p99', { seconds: edits.p99, p50: edits.seconds });
+  }
+
+  record(
+    'Bed: add 200 users and 20 prepared databases',
+    await withCosts(async () => ({ seconds: await timed(() => addMany(patch, logins)) })),
+  );
+  await superuser.end();
+
+  const roll = async () => {
+    await patch({ spec: { env: [{ name: 'ROLLED', value: 'yes' }], podAnnotations: { rolled: 'yes' } } });
+    const pods = [`Pod/${name}-0`, `Pod/${name}-1`];
+    const before = pods.map((pod) => judge.metadataOf(pod)?.uid);
+    await judge.until(
+      pods,
+      (pod) => annotated('rolled', 'yes')(pod) && !before.includes(pod.uid) && 'spilo-role' in pod.labels,
+    );
+    await logins.logIn('app', { everyMs: 50 });
+  };
+  record('Bed: roll two pods', { seconds: await timed(roll) });
+}
+
+/** One at a time, with a pause in which the operator finishes what it does after the result is there. */
+async function latencies(count, action) {
+  const times = [];
+  for (const index of range(count)) {
+    times.push(await timed(() => action(index)));
+    await new Promise((resolve) => setTimeout(resolve, 400));
+  }
+  return { seconds: median(times), p99: percentile(times, 0.99) };
+}
+
+async function addMany(patch, logins) {
+  const users = range(200).map((index) => `many${index}`);
+  const databases = range(20).map((index) => `prepared${index}`);
+  await patch({
+    spec: {
+      users: usersNamed(users),
+      preparedDatabases: Object.fromEntries(databases.map((database) => [database, {}])),
+    },
+  });
+  await logins.judge.until(users.map((user) => `Secret/${logins.secretOf(user)}`));
+
+  const app = await logins.credential('app');
+  const seeing = async (database, query, expected) => {
+    const client = await logins.connect(app, { database, everyMs: 50 });
+    await soon(async () => (await client.query(query)).rowCount >= expected, 50);
+    await client.end();
+  };
+  await seeing(
+    'postgres',
+    "SELECT FROM pg_roles WHERE rolname LIKE 'many%' UNION ALL SELECT FROM pg_database WHERE datname LIKE 'prepared%'",
+    220,
+  );
+  // Each operator ends a database with the default privileges of the schema's owner.
+  for (const database of databases) {
+    await seeing(database, `SELECT FROM pg_default_acl WHERE defaclrole::regrole::text = '${database}_data_owner'`, 1);
+  }
+  await Promise.all([users[0], users.at(-1)].map((user) => logins.logIn(user)));
+}

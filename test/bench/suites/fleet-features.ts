@@ -1,0 +1,64 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { run } from '../../../services/sandbox/programs.ts';
+import { resources } from '../../../shared/kube/resources.ts';
+import { inParallel, manifest, range } from '../fleet.ts';
+import { annotated } from '../judge.ts';
+import { pgherdBin } from '../operators.ts';
+import { timed } from '../stack.ts';
+
+/** The commands, the dashboard's answers and the fleet-wide changes, on a fleet that exists. It ends up deleted. */
+export async function timeFleetFeatures(stack, operator, fleet, record) {
+  const { kube, namespace, kubernetes } = stack;
+  const size = fleet.names.length;
+  const time = async (what, action, repeats = 3) => {
+    for (const _ of range(repeats)) record(`${size} clusters: ${what}`, 'pgherd', { seconds: await timed(action) });
+  };
+
+  const env = { ...operator.env, PGHERD_DASHBOARD_URL: operator.main.url };
+  const cli = (...args) => run(process.execPath, [pgherdBin, ...args], { env, maxBuffer: 2 ** 30 });
+  const file = join(stack.dir, 'fleet.yaml');
+  writeFileSync(file, fleet.names.map((name) => stringify(manifest(namespace, name))).join('---\n'));
+  await time('pgherd validate', () => cli('validate', '-f', file));
+  await time('pgherd status', () => cli('status', '-n', namespace));
+  await time('pgherd history of one', () => cli('history', 'db-1', '-n', namespace));
+  await time('pgherd replay', () => cli('replay'));
+  await time('pgherd plan', () => cli('plan', '-n', namespace), 1);
+
+  const headers = { authorization: `Bearer ${kubernetes.token}` };
+  const pages = {
+    fleet: 'fleet',
+    cluster: `clusters/postgresql/${namespace}/db-1`,
+    rotations: 'rotations',
+    queues: 'queues',
+  };
+  for (const [page, path] of Object.entries(pages)) {
+    await time(`data of the ${page} page`, async () => {
+      const response = await fetch(`${operator.main.url}/api/${path}`, { headers });
+      if (!response.ok) throw new Error(`/api/${path} answered ${response.status}`);
+      await response.arrayBuffer();
+    });
+  }
+
+  const services = fleet.children.filter((key) => key.startsWith('Service/'));
+  const reconfigure = async () => {
+    await kube.patch(
+      resources.ConfigMap,
+      { namespace, name: 'operator' },
+      { data: { custom_service_annotations: 'swept:yes' } },
+    );
+    await fleet.judge.until(services, annotated('swept', 'yes'));
+  };
+  await time('a configuration change reaches every Service', reconfigure, 1);
+  await stack.quiet();
+
+  const deleteAll = async () => {
+    await inParallel(fleet.names, (name) => kube.delete(resources.postgresql, { namespace, name }));
+    await fleet.judge.until(
+      fleet.children.filter((key) => !key.startsWith('Secret/')),
+      (metadata) => !metadata,
+    );
+  };
+  await time('delete all', deleteAll, 1);
+}
