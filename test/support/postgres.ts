@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import pg from 'pg';
 import { createPostgres, type PostgresOptions } from '../../services/sandbox/postgres.ts';
+import { Server } from '../../shared/postgres/server.ts';
 
 export interface Login {
   username: string;
@@ -75,6 +76,12 @@ export async function startPostgres({ settings, ...options }: PostgresOptions) {
     return { username, password };
   }
 
+  /** The server as pgherd's jobs reach it. */
+  function reachedAs(admin = superuser) {
+    const { host, port } = server;
+    return new Server({ host, address: host, port, sslMode: 'disable' }, admin, 'postgres');
+  }
+
   /** What clients other than the test have sent, from an offset in the log. A batch is one entry. */
   function statements(from = 0) {
     const entries = [...server.log().slice(from).matchAll(logEntry)];
@@ -83,5 +90,5 @@ export async function startPostgres({ settings, ...options }: PostgresOptions) {
 
   const writes = (from = 0) => statements(from).filter((statement) => write.test(statement));
 
-  return Object.assign(server, { superuser, connect, sql, canLogIn, createAdmin, statements, writes });
+  return Object.assign(server, { superuser, connect, sql, canLogIn, createAdmin, reachedAs, statements, writes });
 }

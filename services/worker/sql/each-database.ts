@@ -11,10 +11,10 @@ import { messageOf } from '../../../shared/runtime/retry.ts';
 const databasesAtOnce = 4;
 
 /** The databases that accept connections, `template1` included. */
-export async function listDatabases(session: Session): Promise<string[]> {
+export function listDatabases(session: Session): Promise<{ name: string }[]> {
   // A limit of -2 marks a database whose DROP was interrupted.
-  const query = 'SELECT datname FROM pg_database WHERE datallowconn AND datconnlimit <> -2 ORDER BY oid';
-  return (await session.query(z.object({ datname: z.string() }), query)).map(({ datname }) => datname);
+  const query = 'SELECT datname AS name FROM pg_database WHERE datallowconn AND datconnlimit <> -2 ORDER BY oid';
+  return session.query(z.object({ name: z.string() }), query);
 }
 
 /**

@@ -8,7 +8,6 @@ import { parseCluster } from '../../../shared/contract/cluster.ts';
 import { defaultConfig } from '../../../shared/contract/config/index.ts';
 import { done } from '../../../shared/domain/outcome.ts';
 import { roleDefinitions } from '../../../shared/domain/roles/definitions.ts';
-import { Server } from '../../../shared/postgres/server.ts';
 import { useHerd } from '../../support/herd.ts';
 import type { Login } from '../../support/postgres.ts';
 
@@ -47,8 +46,7 @@ async function converge(admin: Login, name: string, spec: object, dryRun = false
   const missing = [...usable].filter((role) => !existing.includes(role));
   if (!dryRun) await herd.postgres.sql(missing.map((role) => `CREATE ROLE ${quote(role)};`).join(''), { as: admin });
 
-  const endpoint = { host: '127.0.0.1', address: '127.0.0.1', port: herd.postgres.port, sslMode: 'disable' } as const;
-  const target = new Server(endpoint, admin, 'postgres');
+  const target = herd.postgres.reachedAs(admin);
   const { ending, effects } = await execute(async (perform) => {
     const context = { cluster, config: defaultConfig, perform, dryRun } as JobContext;
     const report = await target.withSession('postgres', (session) =>

@@ -33,11 +33,11 @@ async function syncStreams(context: JobContext<ManagedCluster>): Promise<Outcome
   const declared = cluster.spec.streams ?? [];
   const applications = [...new Set(declared.map(({ applicationId }) => applicationId))];
   const selection = { namespace: cluster.namespace, labels: baseLabels(cluster, config) };
-  const listed = await unless([404], kube.list(resources.FabricEventStream, selection));
+  const listed = await unless([403, 404], kube.list(resources.FabricEventStream, selection));
   // A slot that nobody reads would keep WAL until the disk is full.
   if (!listed && declared.length > 0)
     return postponed(context, 'NoStreamCRD', [
-      'spec.streams needs the CRD fabriceventstreams.zalando.org, which is not installed',
+      'spec.streams needs the CRD fabriceventstreams.zalando.org to be installed, and the right to list its objects',
     ]);
 
   const live = listed ?? [];

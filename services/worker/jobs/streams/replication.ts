@@ -74,13 +74,12 @@ export async function syncReplication(
   }
 
   return server.withSession(server.database, async (session) => {
-    const databases = (await listDatabases(session)).filter((name) => name !== 'template1');
+    const databases = (await listDatabases(session)).filter(({ name }) => name !== 'template1');
     const problems = slots
-      .filter(({ database }) => !databases.includes(database))
+      .filter(({ database }) => !databases.some(({ name }) => name === database))
       .map(({ applicationId, database }) => `the stream of ${applicationId} waits for the database ${database}`);
-    const synced = await forEachDatabase(
-      databases.map((name) => ({ name })),
-      ({ name }) => server.withSession(name, (own) => syncDatabase(name, own)),
+    const synced = await forEachDatabase(databases, ({ name }) =>
+      server.withSession(name, (own) => syncDatabase(name, own)),
     );
     await patchSlots(context, primary, published, []);
 
