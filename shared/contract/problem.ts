@@ -31,8 +31,11 @@ export const typeNames: Record<string, string> = {
 export const plainMessages: z.core.$ZodErrorMap = (issue) => {
   if (issue.input === undefined) return 'is required';
   switch (issue.code) {
-    case 'invalid_type':
-      return `must be ${typeNames[issue.expected] ?? issue.expected}`;
+    case 'invalid_type': {
+      const quoted = typeof issue.input === 'string' && /^(-?\d+|true|false)$/.test(issue.input);
+      const hint = quoted && ['number', 'boolean'].includes(issue.expected) ? ', without quotes' : '';
+      return `must be ${typeNames[issue.expected] ?? issue.expected}${hint}`;
+    }
     case 'invalid_value':
       return `must be one of: ${issue.values.join(', ')}`;
     case 'too_small':

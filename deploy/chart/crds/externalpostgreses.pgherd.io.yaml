@@ -67,6 +67,7 @@ spec:
                       type: integer
                       minimum: 1
                       maximum: 65535
+                      nullable: true
                     adminSecret:
                       description: Secret in this namespace with the `username` and `password` of an administrator.
                       type: string
@@ -80,12 +81,15 @@ spec:
                         - require
                         - verify-ca
                         - verify-full
+                      nullable: true
                     caSecret:
                       description: Secret in this namespace whose `ca.crt` signs the server's certificate.
                       type: string
+                      nullable: true
                     database:
                       description: Database to connect to for work on roles.
                       type: string
+                      nullable: true
                 users:
                   description: Roles, each with a list of flags such as `createdb` or `nologin`. Each gets a Secret.
                   type: object
@@ -94,12 +98,14 @@ spec:
                     items:
                       x-kubernetes-preserve-unknown-fields: true
                     nullable: true
+                  nullable: true
                 databases:
                   description: Databases, each with the name of its owner. None is ever dropped.
                   type: object
                   additionalProperties:
                     x-kubernetes-preserve-unknown-fields: true
                     nullable: true
+                  nullable: true
                 preparedDatabases:
                   description: Databases with owner, writer and reader roles. An empty map means one named after the cluster.
                   type: object
@@ -115,38 +121,48 @@ spec:
                             defaultRoles:
                               description: Make owner, writer and reader roles for the schema. On unless false.
                               type: boolean
+                              nullable: true
                             defaultUsers:
                               description: Also make a login, with a Secret, for each of those roles.
                               type: boolean
+                              nullable: true
                           nullable: true
+                        nullable: true
                       defaultUsers:
                         description: Make a login, with a Secret, for each of the database's roles.
                         type: boolean
+                        nullable: true
                       extensions:
                         description: Extensions, each with the schema to install it in.
                         type: object
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
                           nullable: true
+                        nullable: true
                       secretNamespace:
                         description: Where those Secrets go. Needs `enable_cross_namespace_secret`.
                         x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                     nullable: true
+                  nullable: true
                 usersWithSecretRotation:
                   description: Users that get a new dated login at each rotation.
                   type: array
                   items:
                     x-kubernetes-preserve-unknown-fields: true
+                  nullable: true
                 usersWithInPlaceSecretRotation:
                   description: Users that keep their name and get a new password.
                   type: array
                   items:
                     x-kubernetes-preserve-unknown-fields: true
+                  nullable: true
                 usersIgnoringSecretRotation:
                   description: Users that are never rotated on a schedule.
                   type: array
                   items:
                     x-kubernetes-preserve-unknown-fields: true
+                  nullable: true
                 userOptions:
                   description: Options by the name of a user or role.
                   type: object
@@ -156,23 +172,28 @@ spec:
                       adopt:
                         description: Take over the role if it exists on an external server, and no one manages it.
                         type: boolean
+                        nullable: true
                       memberOf:
                         description: Roles that it is a member of.
                         type: array
                         items:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                       connectionLimit:
                         description: Most connections at once, per login. -1 sets no limit.
                         type: integer
+                        nullable: true
                       settings:
                         description: Settings of its sessions, as with ALTER ROLE SET.
                         type: object
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
                           nullable: true
+                        nullable: true
                       database:
                         description: The `dbname` in its Secret. By default, a database that it owns.
                         x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                       rotation:
                         description: When and how its credential changes.
                         type: object
@@ -184,12 +205,16 @@ spec:
                             enum:
                               - dated
                               - inPlace
+                            nullable: true
                           interval:
                             description: Time between rotations, such as `30d` or `15m`. Setting it turns them on.
                             x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
                           overlap:
                             description: How long a replaced login goes on working. By default, the retention.
                             x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                        nullable: true
                       onRemoval:
                         description: What happens once it leaves the manifest. By default, `disable`.
                         type: string
@@ -197,9 +222,11 @@ spec:
                           - disable
                           - retain
                           - drop
+                        nullable: true
                       reassignTo:
                         description: The role of this manifest that gets its objects when it is dropped.
                         x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                       secret:
                         description: The Secret that pgherd writes.
                         type: object
@@ -208,29 +235,35 @@ spec:
                           name:
                             description: Overrides `secret_name_template`.
                             x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
                           labels:
                             description: Further labels.
                             type: object
                             additionalProperties:
                               x-kubernetes-preserve-unknown-fields: true
                               nullable: true
+                            nullable: true
                           annotations:
                             description: Further annotations.
                             type: object
                             additionalProperties:
                               x-kubernetes-preserve-unknown-fields: true
                               nullable: true
+                            nullable: true
                           keys:
                             description: Further keys, as templates such as `{username}:{password:url}@{host}`.
                             type: object
                             additionalProperties:
                               x-kubernetes-preserve-unknown-fields: true
                               nullable: true
+                            nullable: true
                           copyTo:
                             description: Namespaces that get a copy, if they have opted in.
                             type: array
                             items:
                               x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                        nullable: true
                       existingSecret:
                         description: Take the password from this Secret, which pgherd never writes, owns or deletes.
                         type: object
@@ -244,7 +277,10 @@ spec:
                           passwordKey:
                             description: Its key with the password. By default, `password`.
                             x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                        nullable: true
                     nullable: true
+                  nullable: true
                 userDefaults:
                   description: Options for all of `users` and for the logins of `preparedDatabases`. `userOptions` overrides them.
                   type: object
@@ -253,23 +289,28 @@ spec:
                     adopt:
                       description: Take over the role if it exists on an external server, and no one manages it.
                       type: boolean
+                      nullable: true
                     memberOf:
                       description: Roles that it is a member of.
                       type: array
                       items:
                         x-kubernetes-preserve-unknown-fields: true
+                      nullable: true
                     connectionLimit:
                       description: Most connections at once, per login. -1 sets no limit.
                       type: integer
+                      nullable: true
                     settings:
                       description: Settings of its sessions, as with ALTER ROLE SET.
                       type: object
                       additionalProperties:
                         x-kubernetes-preserve-unknown-fields: true
                         nullable: true
+                      nullable: true
                     database:
                       description: The `dbname` in its Secret. By default, a database that it owns.
                       x-kubernetes-preserve-unknown-fields: true
+                      nullable: true
                     rotation:
                       description: When and how its credential changes.
                       type: object
@@ -281,12 +322,16 @@ spec:
                           enum:
                             - dated
                             - inPlace
+                          nullable: true
                         interval:
                           description: Time between rotations, such as `30d` or `15m`. Setting it turns them on.
                           x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
                         overlap:
                           description: How long a replaced login goes on working. By default, the retention.
                           x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                      nullable: true
                     onRemoval:
                       description: What happens once it leaves the manifest. By default, `disable`.
                       type: string
@@ -294,9 +339,11 @@ spec:
                         - disable
                         - retain
                         - drop
+                      nullable: true
                     reassignTo:
                       description: The role of this manifest that gets its objects when it is dropped.
                       x-kubernetes-preserve-unknown-fields: true
+                      nullable: true
                     secret:
                       description: The Secrets that pgherd writes.
                       type: object
@@ -308,23 +355,29 @@ spec:
                           additionalProperties:
                             x-kubernetes-preserve-unknown-fields: true
                             nullable: true
+                          nullable: true
                         annotations:
                           description: Further annotations.
                           type: object
                           additionalProperties:
                             x-kubernetes-preserve-unknown-fields: true
                             nullable: true
+                          nullable: true
                         keys:
                           description: Further keys, as templates such as `{username}:{password:url}@{host}`.
                           type: object
                           additionalProperties:
                             x-kubernetes-preserve-unknown-fields: true
                             nullable: true
+                          nullable: true
                         copyTo:
                           description: Namespaces that get a copy, if they have opted in.
                           type: array
                           items:
                             x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                      nullable: true
+                  nullable: true
                 databaseOptions:
                   description: Options for each database, by name.
                   type: object
@@ -334,27 +387,33 @@ spec:
                       adopt:
                         description: On an external server, manage the database although it existed before.
                         type: boolean
+                        nullable: true
                       connect:
                         description: The only roles that may connect, beside its owner and its prepared roles.
                         type: array
                         items:
                           x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
                       extensions:
                         description: Extensions, each with the schema to install it in.
                         type: object
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
                           nullable: true
+                        nullable: true
                       grantOnExisting:
                         description: Open every table and sequence in the prepared schemas to the readers and writers, not only new ones.
                         type: boolean
+                        nullable: true
                     nullable: true
+                  nullable: true
                 serviceAnnotations:
                   description: Annotations for every Service.
                   type: object
                   additionalProperties:
                     x-kubernetes-preserve-unknown-fields: true
                     nullable: true
+                  nullable: true
             status:
               type: object
               x-kubernetes-preserve-unknown-fields: true

@@ -44,6 +44,7 @@ spec:
                     items:
                       x-kubernetes-preserve-unknown-fields: true
                     nullable: true
+                  nullable: true
                 additionalTeams:
                   description: For each team, further teams whose members do.
                   type: object
@@ -52,6 +53,7 @@ spec:
                     items:
                       x-kubernetes-preserve-unknown-fields: true
                     nullable: true
+                  nullable: true
                 additionalSuperuserTeams:
                   description: For each team, teams whose members become superusers there.
                   type: object
@@ -60,6 +62,7 @@ spec:
                     items:
                       x-kubernetes-preserve-unknown-fields: true
                     nullable: true
+                  nullable: true
             status:
               type: object
               x-kubernetes-preserve-unknown-fields: true

@@ -35,6 +35,8 @@ export async function readDocuments(paths: readonly string[]) {
         documents.push({ ...document, file, named: source === path });
     }
   }
+  // A command that failed at the start of a pipe leaves just this.
+  if (documents.length + problems.length === 0) problems.push({ file: paths.join(' '), message: 'holds no documents' });
   return { documents, problems };
 }
 

@@ -42,7 +42,8 @@ const dialect = {
 
 export function parseYamlDocuments(text: string): { documents: YamlDocument[]; problems: SyntaxProblem[] } {
   const lineCounter = new LineCounter();
-  const parsed = parseAllDocuments(text, { ...dialect, lineCounter });
+  // YAML counts a lone carriage return as a line break, and the library does not.
+  const parsed = parseAllDocuments(text.replace(/\r(?!\n)/g, '\n'), { ...dialect, lineCounter });
   const positionOf = (offset: number): Position => {
     const { line, col } = lineCounter.linePos(offset);
     return { line, column: col };

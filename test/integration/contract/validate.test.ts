@@ -52,17 +52,25 @@ test('standard input may hold several documents and lists, and other kinds are s
 });
 
 test('a file gives the same result however it was saved', async () => {
-  const text = stringify(manifestWith({ users: { é: ['root'] } }));
+  const text = stringify(manifestWith({ users: { é: ['root'] }, userOptions: { é: { secret: { name: 'e' } } } }));
   const { lines } = await validate({
     'plain.yaml': text,
     'windows.YML': `\uFEFF${text.replaceAll('\n', '\r\n')}`,
+    'classic.yaml': text.replaceAll('\n', '\r'),
     'deeper/powershell.yaml': Buffer.from(`\uFEFF${text}`, 'utf16le'),
     '.git/ignored.yaml': '[',
     'README.md': '[',
   });
   const findings = lines.slice(0, -1).map((line) => line.replace(/^[^:]+/, ''));
-  expect(new Set(findings).size).toBeLessThan(findings.length / 2);
-  expect(lines.at(-1)).toMatch(/^3 documents checked/);
+  expect(findings).toEqual(Array(4).fill(findings[0]));
+  expect(findings[0]).toMatch(/^:\d+:5: error: spec.users\["é"\]: "root" is not a flag/);
+});
+
+test('input without any document fails, as a broken pipe would leave it', async () => {
+  expect(await runCli(['validate', '-f', '-'], { input: '' })).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('holds no documents'),
+  });
 });
 
 test('each broken file is named with its cause, and the rest are still checked', async () => {

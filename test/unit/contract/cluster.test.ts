@@ -109,7 +109,7 @@ describe('unknown fields', () => {
 test.for([
   [{ volume: { size: '10GB' } }, 'spec.volume.size: must be a Kubernetes quantity'],
   [{ numberOfInstances: -1 }, 'spec.numberOfInstances: must be at least 0'],
-  [{ numberOfInstances: '2' }, 'spec.numberOfInstances: must be a'],
+  [{ numberOfInstances: '2' }, 'spec.numberOfInstances: must be a number, without quotes'],
   [{ postgresql: { version: 17.2 } }, 'spec.postgresql.version: must be a major version alone'],
   [{ users: ['app'] }, 'spec.users: must be a map'],
   [{ users: { app: 'createdb' } }, 'spec.users.app: must be a list'],

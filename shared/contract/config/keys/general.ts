@@ -31,7 +31,10 @@ export const general = {
   enable_crd_registration: flag.default(true).describe('Install the CRDs at start.'),
   crd_categories: list.default(['all']).describe('`kubectl get` categories of the CRDs.'),
   resync_period: duration.prefault('30m').describe('Time between checks of every cluster.'),
-  repair_period: duration.prefault('5m').describe('Time between retries of a failed cluster.'),
+  repair_period: duration
+    .refine((ms) => ms > 0, 'must be above zero')
+    .prefault('5m')
+    .describe('Time between checks of roles and databases for changes made by hand.'),
   workers: integer(1).default(8).describe('Clusters that are worked on at once.'),
 };
 
