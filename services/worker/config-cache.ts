@@ -2,6 +2,7 @@ import type { Config } from '../../shared/contract/config/index.ts';
 import { keys } from '../../shared/event-log/keys.ts';
 import { loadConfig } from '../../shared/kube/operator-config.ts';
 import type { Runtime } from '../../shared/runtime/service.ts';
+import { withAllowedHosts } from '../../shared/runtime/settings.ts';
 
 /**
  * Returns the configuration in force. The watcher notes its version in Redis before it announces a change, so a job
@@ -16,7 +17,8 @@ export function cachedConfig({
   return async () => {
     const version = await redis.get(keys.configVersion);
     if (cached?.version === version) return cached.config;
-    const config = loadConfig(kube(), settings.configSource, settings.operatorNamespace);
+    const loading = loadConfig(kube(), settings.configSource, settings.operatorNamespace);
+    const config = loading.then((loaded) => withAllowedHosts(loaded, settings));
     cached = version === null ? undefined : { version, config };
     config.catch(() => {
       cached = undefined;

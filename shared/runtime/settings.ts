@@ -1,8 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
+import type { Config } from '../contract/config/index.ts';
 import { jobKindSchema, jobKinds } from '../contract/jobs.ts';
 
 const podNamespaceFile = '/var/run/secrets/kubernetes.io/serviceaccount/namespace';
+
+const commaList = z.string().transform((list) => list.split(',').map((name) => name.trim()));
 
 const environmentSchema = z.object({
   REDIS_URL: z.string().default('redis://127.0.0.1:6379'),
@@ -15,12 +18,9 @@ const environmentSchema = z.object({
   PGHERD_HTTP_PORT: z.coerce.number().int().min(0).max(65535).default(8080),
   PGHERD_DASHBOARD_HOSTS: z.string().default(''),
   PGHERD_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
-  PGHERD_QUEUES: z
-    .string()
-    .transform((list) => list.split(',').map((name) => name.trim()))
-    .pipe(z.array(jobKindSchema))
-    .default([...jobKinds]),
+  PGHERD_QUEUES: commaList.pipe(z.array(jobKindSchema)).default([...jobKinds]),
   PGHERD_CONCURRENCY: z.coerce.number().int().min(1).optional(),
+  PGHERD_EXTERNAL_ALLOWED_HOSTS: commaList.default([]),
   PGHERD_HISTORY_EVENTS: z.coerce.number().int().min(100).default(100_000),
 });
 
@@ -58,8 +58,14 @@ export function readSettings(environment: NodeJS.ProcessEnv) {
     logLevel: env.PGHERD_LOG_LEVEL,
     queues: env.PGHERD_QUEUES,
     concurrency: env.PGHERD_CONCURRENCY,
+    allowedHosts: env.PGHERD_EXTERNAL_ALLOWED_HOSTS,
     historyEvents: env.PGHERD_HISTORY_EVENTS,
   };
+}
+
+/** The environment's list of allowed hosts counts where the configuration has none. */
+export function withAllowedHosts(config: Config, { allowedHosts }: Pick<Settings, 'allowedHosts'>): Config {
+  return config.external_allowed_hosts.length > 0 ? config : { ...config, external_allowed_hosts: allowedHosts };
 }
 
 /** `name` or `namespace/name`. */

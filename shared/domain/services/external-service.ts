@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import type { ExternalCluster } from '../../contract/cluster.ts';
 import type { Config } from '../../contract/config/index.ts';
 import type { Desired, EndpointSlice, Service } from '../../contract/objects.ts';
+import { addressRefusal } from '../allowed-hosts.ts';
 import { childMetadata } from '../child-metadata.ts';
 
 const portName = 'postgresql';
@@ -19,10 +20,11 @@ export function externalService(cluster: ExternalCluster, config: Config): Desir
   };
 }
 
-/** Undefined for a host name, and for a loopback address, which Kubernetes refuses. */
+/** Undefined for a host name, for an address that is not allowed, and for a loopback one, which Kubernetes refuses. */
 export function externalEndpoints(cluster: ExternalCluster, config: Config): Desired<EndpointSlice> | undefined {
   const { host, port } = cluster.spec.server;
   if (!isIP(host) || host.startsWith('127.') || host === '::1') return undefined;
+  if (addressRefusal(host, host, config.external_allowed_hosts)) return undefined;
   const labels = { 'kubernetes.io/service-name': cluster.name, 'endpointslice.kubernetes.io/managed-by': 'pgherd.io' };
   return {
     metadata: childMetadata(cluster, config, { name: cluster.name, labels }),
