@@ -107,9 +107,11 @@ function summarise(parts: Part[], hold: StatusInput['hold']): Summary {
     return { Ready: { status: 'False', reason, message }, Stalled: { status: 'True', reason, message } };
   }
   const severity = ['stalled', 'failed', 'waiting'];
+  // These only pass on another job's trouble, which is the one to name.
+  const depth = ({ reason }: { reason: string }) => ['NoPrimary', 'AwaitingRole'].indexOf(reason);
   const open = parts
     .flatMap(({ report, current }) => (current && report && report.state !== 'done' ? [report] : []))
-    .toSorted((a, b) => severity.indexOf(a.state) - severity.indexOf(b.state));
+    .toSorted((a, b) => severity.indexOf(a.state) - severity.indexOf(b.state) || depth(a) - depth(b));
   const behind = parts.filter(({ current }) => !current).map(({ type }) => type);
   const pending =
     behind.length > 0 ? (hold ?? { reason: 'Reconciling', message: `waiting for ${behind.join(', ')}` }) : undefined;

@@ -3,7 +3,7 @@ import { ownerKey } from '../../../shared/domain/apply-plan.ts';
 import type { Holding } from '../../../shared/domain/credentials/credential.ts';
 import { roleChange } from '../../../shared/domain/roles/change.ts';
 import { claimRefusal, driftRepaired, type Target } from '../../../shared/domain/roles/converge.ts';
-import { loginTarget } from '../../../shared/domain/roles/logins.ts';
+import { oldLoginTarget } from '../../../shared/domain/roles/logins.ts';
 import type { DesiredRole } from '../../../shared/domain/roles/model.ts';
 import { type RoleState, withMarker } from '../../../shared/domain/roles/state.ts';
 import { aboutRole } from './findings.ts';
@@ -52,7 +52,6 @@ export async function convergeRoles(roles: ServerRoles, desired: readonly Desire
   return claimed.filter(({ name }) => roles.own(name));
 }
 
-/** A replaced login follows its role too, so that it keeps no attribute that the role has lost. */
 export async function convergeOldLogins(
   roles: ServerRoles,
   holdings: readonly Holding[],
@@ -61,7 +60,7 @@ export async function convergeOldLogins(
   const targets = holdings.flatMap(({ user, published }) => {
     const role = roles.own(user.name);
     const old = (logins.get(user.name) ?? []).filter(({ name }) => name !== published?.username);
-    return role ? old.map((login) => loginTarget(login.name, user, role, login)) : [];
+    return role ? old.map((login) => oldLoginTarget(user, role, login)) : [];
   });
   await roles.converge(targets);
 }

@@ -44,10 +44,7 @@ function isForeignLogin(roles: ServerRoles, { holding: { user }, credential: { u
 async function convergeLogins(roles: ServerRoles, assignments: readonly Assignment[]): Promise<void> {
   const targets = assignments.flatMap(({ holding: { user }, credential: { username } }) => {
     const role = roles.own(user.name);
-    if (!role || username === user.name) return [];
-    const found = roles.catalog.get(username);
-    // A Secret that was rolled back brings an ended login back to life.
-    return [loginTarget(username, user, role, found && withMarker(found, { credential: undefined }))];
+    return role && username !== user.name ? [loginTarget(username, user, role, roles.catalog.get(username))] : [];
   });
   await roles.converge(targets);
 }

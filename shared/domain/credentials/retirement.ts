@@ -20,7 +20,9 @@ export function planExpiry(user: User, login: RoleState, now: Date, { revoke }: 
   const replacedAt = replacedAtOf(user, login, now);
   const deadline = (replacedAt?.getTime() ?? Infinity) + user.credential.rotation.overlapMs;
   if (revoke || deadline <= now.getTime() || login.marker?.credential === 'ended') {
-    const ended = { ...withMarker(login, { credential: 'ended', fingerprint: undefined }), verifier: null };
+    // A session that is still open can give its role a new password, but not a new date.
+    const validUntil = Math.min(login.validUntil ?? Infinity, now.getTime());
+    const ended = { ...withMarker(login, { credential: 'ended', fingerprint: undefined }), verifier: null, validUntil };
     // The role itself may still log in by other means than a password, as pg_cron does.
     const after = login.name === user.name ? ended : withoutLogin(ended);
     return roleChange(login, after, { action: 'end the password of', event: 'LoginEnded' });

@@ -15,6 +15,7 @@ export type Target = Omit<DesiredRole, 'isOwner' | 'adopt' | 'credential'> &
 
 /** Why the manifest `owner` may not manage the role that the server has under a desired name. */
 export function claimRefusal(desired: DesiredRole, found: RoleState | undefined, owner: string): string | undefined {
+  if (found?.marker?.loginOf) return `is a dated login of ${JSON.stringify(found.marker.loginOf)}`;
   if (!found || found.marker?.owner === owner) return undefined;
   const holder = found.marker?.owner;
   // A clone or a promoted standby starts out with the markers of its source.

@@ -29,14 +29,17 @@ export function loginTarget(name: string, desired: DesiredRole, role: RoleState,
     name,
     origin: desired.origin,
     loginOf: role.name,
-    attributes: {
-      ...role.attributes,
-      inherit: true,
-      login: role.attributes.login && found?.marker?.credential !== 'ended',
-    },
+    attributes: { ...role.attributes, inherit: true },
     memberOf: [role.name],
     settings: { ...(actsAsRole && { role: role.name }), ...role.settings },
     databaseSettings: role.databaseSettings,
     connectionLimit: role.connectionLimit,
   };
+}
+
+/** A replaced login follows its role too, so that it keeps nothing that the role has lost. It never regains LOGIN. */
+export function oldLoginTarget(desired: DesiredRole, role: RoleState, login: RoleState): Target {
+  const target = loginTarget(login.name, desired, role, login);
+  const working = login.attributes.login && login.marker?.credential !== 'ended';
+  return { ...target, attributes: { ...target.attributes, login: role.attributes.login && working } };
 }

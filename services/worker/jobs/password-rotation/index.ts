@@ -1,7 +1,6 @@
 import pLimit from 'p-limit';
 import type { Holding } from '../../../../shared/domain/credentials/credential.ts';
 import { rotationRequests } from '../../../../shared/domain/credentials/requests.ts';
-import { mayStillWork } from '../../../../shared/domain/credentials/retirement.ts';
 import { nextRotationOf, rotationCause, whyFixed } from '../../../../shared/domain/credentials/schedule.ts';
 import { buildSecret } from '../../../../shared/domain/credentials/secret.ts';
 import { done, type Outcome } from '../../../../shared/domain/outcome.ts';
@@ -17,12 +16,10 @@ import { loadRoles } from '../../credentials/load-roles.ts';
 import { readSecrets, requestsAtOnce } from '../../credentials/read-secrets.ts';
 import { type Settled, type SettleOptions, withSettled } from '../../credentials/settle.ts';
 import type { Job, JobContext } from '../../job.ts';
-import { describeOldLogins, strayRequests, userStatus } from './report.ts';
+import { describeOldLogins, describeOriginalPasswords, strayRequests, userStatus } from './report.ts';
 import { oldLoginsOf, prepareSuccession, retireLogins } from './retire.ts';
 import { isRevoking } from './revoke.ts';
-
-/** How soon to look again while connections use an old login, or an ended one waits to be dropped. */
-const drainCheckMs = 15_000;
+import { dueDates, earliest, oldLoginDates } from './timer.ts';
 
 /** Rotates what is due or asked for, retires replaced logins, and reports the users in the status. */
 export const passwordRotation: Job = {
@@ -82,56 +79,27 @@ async function writeDates(context: JobContext, holdings: readonly Holding[]): Pr
   return (await allFinished(writes)).length > 0;
 }
 
-function dueDates(holdings: readonly Holding[]): number[] {
-  return holdings
-    .filter((holding) => holding.user.credential.rotation.intervalMs !== undefined && !whyFixed(holding))
-    .map(({ published }) => Date.parse(published?.nextRotation ?? ''));
-}
-
-function earliest(times: readonly number[]): Date | undefined {
-  const known = times.filter(Number.isFinite);
-  // A date that has passed and is still there belongs to a user with a problem, and must not make the job spin.
-  return known.length > 0
-    ? new Date(
-        Math.max(
-          known.reduce((a, b) => Math.min(a, b)),
-          Date.now() + 1000,
-        ),
-      )
-    : undefined;
-}
-
 async function finish(settled: Settled, server: Server, desired: DesiredRoles): Promise<Outcome> {
   const { roles, secrets, holdings, written } = settled;
   const { cluster, config } = roles.context;
-  const { connections, warnings } = await retireLogins(settled, withCurrentAdmin(server, holdings));
+  const { connections, warnings, revoked } = await retireLogins(settled, withCurrentAdmin(server, holdings));
   const old = new Map(holdings.map((holding) => [holding, oldLoginsOf(settled, holding)]));
-
+  const allOld = [...old.values()].flat();
   const users = secrets.holdings.map((holding) =>
     userStatus(cluster, holding, {
       revoking: isRevoking(roles, holding),
       oldLogins: describeOldLogins(old.get(holding) ?? [], connections),
     }),
   );
-  const working = [...old.values()].flat().filter(mayStillWork);
-  for (const { name } of working.filter(({ marker }) => !marker?.loginOf && !marker?.credential))
-    warnings.push(`the original password of ${JSON.stringify(name)} may still work; a rotation with --revoke ends it`);
 
-  const draining = [...old.values()]
-    .flat()
-    .some(({ name, marker }) => connections.has(name) || (marker?.loginOf && marker.credential === 'ended'));
-  const checkAgain = draining ? Math.min(drainCheckMs, config.repair_period) : config.repair_period;
-  const ends = working.flatMap(({ marker, validUntil }) =>
-    marker?.credential === 'replaced' ? (validUntil ?? []) : [],
-  );
+  const wake = readersOf(written);
+  if (written.length > 0) wake.push('secret-sync');
+  // Until its sessions ended, whoever had the leaked password could set another.
+  if (revoked) wake.push('user-init');
   return outcomeOf(roles.findings, {
     details: { users: [...users, ...strayRequests(cluster, desired, secrets.holdings)] },
-    warnings,
-    wake: written.length > 0 ? ['secret-sync', ...readersOf(written)] : [],
-    recheck: earliest([
-      ...dueDates(secrets.holdings),
-      ...ends,
-      working.length > 0 || draining ? Date.now() + checkAgain : NaN,
-    ]),
+    warnings: [...warnings, ...describeOriginalPasswords(allOld)],
+    wake,
+    recheck: earliest([...dueDates(secrets.holdings), ...oldLoginDates(allOld, connections, config.repair_period)]),
   });
 }

@@ -29,6 +29,14 @@ export function describeOldLogins(logins: readonly RoleState[], connections: Rea
     }));
 }
 
+export function describeOriginalPasswords(oldLogins: readonly RoleState[]): string[] {
+  return oldLogins
+    .filter((login) => mayStillWork(login) && !login.marker?.loginOf && !login.marker?.credential)
+    .map(
+      ({ name }) => `the original password of ${JSON.stringify(name)} may still work; rotate with --revoke to end it`,
+    );
+}
+
 interface Circumstances {
   /** Why no user of the cluster can be rotated. */
   refusal?: string;

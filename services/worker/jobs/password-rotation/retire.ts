@@ -9,10 +9,15 @@ import type { ServerRoles } from '../../credentials/server-roles.ts';
 import type { Settled } from '../../credentials/settle.ts';
 import { finishRevocation, isRevoking } from './revoke.ts';
 
+function hasWorkingLogin(roles: ServerRoles, { published }: Holding): boolean {
+  return published !== undefined && roles.own(published.username)?.marker?.credential === 'published';
+}
+
 /** The logins of a user that its Secret no longer names, the role itself among them, as they are now. */
-export function oldLoginsOf({ roles, logins }: Settled, { user, published }: Holding): RoleState[] {
+export function oldLoginsOf({ roles, logins }: Settled, holding: Holding): RoleState[] {
+  const { user, published } = holding;
   // Unless the published credential is known to work, the older ones are all that the user has.
-  if (!published || roles.own(published.username)?.marker?.credential !== 'published') return [];
+  if (!published || !hasWorkingLogin(roles, holding)) return [];
   const names = [user.name, ...(logins.get(user.name) ?? []).map(({ name }) => name)];
   return names.filter((name) => name !== published.username).flatMap((name) => roles.own(name) ?? []);
 }
@@ -45,10 +50,11 @@ export async function retireLogins(settled: Settled, server: Server) {
     }),
   );
 
-  for (const holding of holdings.filter((one) => isRevoking(roles, one))) {
+  const revoking = holdings.filter((holding) => isRevoking(roles, holding));
+  for (const holding of revoking) {
     const { user, published } = holding;
     const old = oldLoginsOf(settled, holding).map(({ name }) => name);
-    const unfinished = old.some((name) => failed.has(name)) || roles.findings.some(({ role }) => role === user.name);
+    const unfinished = old.some((name) => failed.has(name)) || !hasWorkingLogin(roles, holding);
     // After a change in place, the sessions of the old password have the name of the new one.
     const leaked = published?.username === user.name ? [...old, user.name] : old;
     if (!unfinished) await finishRevocation(roles, server, holding, leaked);
@@ -59,5 +65,5 @@ export async function retireLogins(settled: Settled, server: Server) {
   const lingering = allOld().filter((login) => !isSpent(login) && !login.marker?.made);
   const warnings = await reassignOwned(roles, server, toTheirRoles(lingering));
   await dropRoles(roles, server, toTheirRoles(allOld().filter(isSpent)));
-  return { connections, warnings };
+  return { connections, warnings, revoked: revoking.some((holding) => !isRevoking(roles, holding)) };
 }
