@@ -29,6 +29,12 @@ export const quantity = textMatching(
   'must be a Kubernetes quantity, such as 500m, 2, 200M or 1.5Gi',
 ).meta({ title: 'quantity' });
 
+/** Empty passes, as it stands for none. */
+export const objectName = textMatching(
+  /^([a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?)?$/,
+  'must name a Kubernetes object, in a-z, 0-9, "-" and "."; fill in any placeholder first',
+);
+
 export const count = z.int().min(0);
 export const port = z.int().min(1).max(65535);
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import * as embedded from '../embedded.ts';
-import { count, quantity, text, textList, textMap } from '../values.ts';
+import { count, objectName, quantity, text, textList, textMap } from '../values.ts';
 
 const amounts = z.object({
   cpu: quantity.optional().describe('Cores.'),
@@ -40,11 +40,11 @@ const additionalVolume = z.object({
 export type AdditionalVolume = z.output<typeof additionalVolume>;
 
 const tls = z.object({
-  secretName: text.describe("Secret with the server's certificate and key."),
+  secretName: objectName.describe("Secret with the server's certificate and key."),
   certificateFile: text.optional().describe('Its key for the certificate. By default `tls.crt`.'),
   privateKeyFile: text.optional().describe('Its key for the private key. By default `tls.key`.'),
   caFile: text.optional().describe('Key of the certificate authority.'),
-  caSecretName: text.optional().describe('Secret that holds `caFile`, if that is another one.'),
+  caSecretName: objectName.optional().describe('Secret that holds `caFile`, if that is another one.'),
 });
 
 export const podFields = {
@@ -63,7 +63,7 @@ export const podFields = {
   initContainers: z.array(embedded.container).optional().describe('Containers that run before PostgreSQL starts.'),
   livenessProbe: embedded.probe.optional().describe('Liveness probe of the `postgres` container.'),
   podAnnotations: textMap.optional().describe('Annotations for the database, pooler and backup pods.'),
-  podPriorityClassName: text.optional().describe('PriorityClass. Overrides `pod_priority_class_name`.'),
+  podPriorityClassName: objectName.optional().describe('PriorityClass. Overrides `pod_priority_class_name`.'),
   schedulerName: text.optional().describe('Scheduler that places the pods.'),
   nodeAffinity: embedded.nodeAffinity.optional().describe('Nodes that the pods may run on.'),
   tolerations: z

@@ -117,6 +117,7 @@ test.for([
   [{ allowedSourceRanges: ['10.0.0.1'] }, 'add /32'],
   [{ maintenanceWindows: ['22:00-02:00'] }, 'spans midnight'],
   [{ logicalBackupSchedule: '0 3 * *' }, 'five fields'],
+  [{ tls: { secretName: '$(NAME)-tls' } }, 'spec.tls.secretName: must name a Kubernetes object'],
   [{ standby: {} }, 'spec.standby: needs standby_host'],
   [{ standby: { s3_wal_path: 'a', gs_wal_path: 'b' } }, 'not both'],
   [{ clone: { cluster: 'a', timestamp: '2026-03-01T12:00:00' } }, 'with its offset'],
