@@ -76,7 +76,7 @@ export interface Follower {
 
 /** Keeps a fold of the log up to date until the signal aborts. */
 export async function followLog(redis: Redis, follower: Follower, options: { log: Logger; signal: AbortSignal }) {
-  const connection = redis.duplicate();
+  const connection = redis.duplicate({ socketTimeout: redis.options.socketTimeout });
   // The first connection reports outages.
   connection.on('error', () => {});
   options.signal.addEventListener('abort', () => connection.disconnect(), { once: true });

@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import type { RequestOptions } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeConfig } from '@kubernetes/client-node';
@@ -32,6 +33,8 @@ interface Session {
 const deadlineMs = 10_000;
 const credentialsMaxAgeMs = 10_000;
 const maxAttempts = 4;
+/** When a peer vanishes, each connection that was kept for it costs some request its whole deadline. */
+const idleMs = 5000;
 
 /**
  * Sends plain JSON over kept-alive HTTP/1.1 connections. client-node supplies only the credentials: its own client
@@ -118,6 +121,9 @@ export class Transport {
       'user-agent': this.#options.userAgent ?? 'pgherd',
       'content-type': 'application/json',
     };
+    // client-node goes on sending a replaced token for up to a minute.
+    const tokenFile: unknown = this.#kubeConfig.getCurrentUser()?.authProvider?.config?.tokenFile;
+    if (typeof tokenFile === 'string') headers.Authorization = `Bearer ${(await readFile(tokenFile, 'utf8')).trim()}`;
     const certificate = `${ca}${cert}`;
     const reusable = this.#current?.certificate === certificate ? this.#current.dispatcher : undefined;
     if (!reusable) void this.#current?.dispatcher.close().catch(() => {});
@@ -127,7 +133,7 @@ export class Transport {
   }
 
   #connect(tls: Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>): Dispatcher {
-    const options = { keepAliveTimeout: 60_000, connectTimeout: deadlineMs };
+    const options = { keepAliveTimeout: idleMs, keepAliveMaxTimeout: idleMs, connectTimeout: deadlineMs };
     if (this.#proxyUrl) return new ProxyAgent({ ...options, uri: this.#proxyUrl, requestTls: tls });
     return new Agent({ ...options, connect: tls });
   }

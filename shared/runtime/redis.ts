@@ -1,17 +1,21 @@
+import querystring from 'node:querystring';
 import { type ChainableCommander, Redis, type RedisOptions } from 'ioredis';
 import type { Logger } from 'pino';
+
+type Options = Omit<RedisOptions, 'replyMapping'>;
 
 const sentinelUrl =
   /^redis(?<tls>s?)\+sentinel:\/\/(?:(?<user>[^:@]*):(?<password>.*)@)?(?<hosts>[^/@]+)\/(?<master>[^/]+)(?:\/(?<db>\d+))?$/;
 
 /** `redis[s]+sentinel://[[user]:password@]host[:port][,host[:port]...]/master[/db]` */
-export function sentinelOptions(url: string): RedisOptions | undefined {
+export function sentinelOptions(url: string): Options | undefined {
   const { tls, user, password, hosts, master, db } = sentinelUrl.exec(url)?.groups ?? {};
-  if (!hosts) return undefined;
-  const secret = password && decodeURIComponent(password);
+  const addresses = hosts?.split(',').map((address) => `redis://${address}`);
+  if (!addresses?.every((address) => URL.canParse(address))) return undefined;
+  const secret = password && querystring.unescape(password);
   return {
-    sentinels: hosts.split(',').map((address) => {
-      const { hostname, port } = new URL(`redis://${address}`);
+    sentinels: addresses.map((address) => {
+      const { hostname, port } = new URL(address);
       return { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port || 26379) };
     }),
     name: master,
@@ -27,12 +31,25 @@ export function sentinelOptions(url: string): RedisOptions | undefined {
   };
 }
 
+/** A connection that owes an answer and stays silent for this long has lost its peer, and is made anew. */
+const silenceMs = 5000;
+/** BullMQ blocks a duplicate of the connection for up to 10 s. */
+const blockedSilenceMs = 12_000;
+
+class Connection extends Redis {
+  override duplicate<Override extends Partial<RedisOptions> | undefined>(override?: Override) {
+    return super.duplicate({ socketTimeout: blockedSilenceMs, ...override } as Override);
+  }
+}
+
 /** Commands wait for a lost connection to come back, as BullMQ requires. */
 export function connectRedis(url: string, log: Logger): Redis {
-  const common: RedisOptions = {
+  const common: Options = {
     maxRetriesPerRequest: null,
     retryStrategy: (attempt) => Math.min(attempt * 100, 1000),
     keepAlive: 5000,
+    socketTimeout: silenceMs,
+    connectTimeout: silenceMs,
     // A master that was demoted keeps its clients.
     reconnectOnError: (error) => (error.message.includes('READONLY') ? 2 : false),
   };
@@ -42,7 +59,7 @@ export function connectRedis(url: string, log: Logger): Redis {
       'REDIS_URL must be redis://host:port, rediss://host:port or redis+sentinel://host:port,host:port/master',
     );
   }
-  const redis = sentinel ? new Redis({ ...common, ...sentinel }) : new Redis(url, common);
+  const redis = sentinel ? new Connection({ ...common, ...sentinel }) : new Connection(url, common);
   let reported = false;
   redis.on('ready', () => {
     if (reported) log.info('Redis is back');
