@@ -2,7 +2,7 @@ import type { ClusterRef } from '../../shared/contract/cluster.ts';
 import { type FleetEvent, type ObservationType, observationTypes } from '../../shared/contract/events.ts';
 import { type ClusterView, changedDigests, type Digests } from '../../shared/domain/fleet.ts';
 import type { Cause } from './source-tracker.ts';
-import type { Subscriptions } from './sources.ts';
+import { kindOf, type Subscriptions } from './sources.ts';
 import type { Topics } from './topics.ts';
 
 interface Subscriber {
@@ -71,6 +71,16 @@ export class Observer {
         const subscribed = subscriber.subscriptions.some(([, raises]) => raises === type);
         if (differs || (subscribed && subscriber.unproven)) this.#raise(subscriber, type, {});
       }
+      if (subscriber.unproven) this.#unrecorded.set(subscriber, performance.now());
+    }
+  }
+
+  /** Objects of this kind went unwatched for a while. One that a job made and someone deleted has left no trace. */
+  doubt(kind: string): void {
+    if (!this.#live) return;
+    for (const subscriber of this.#subscribers.values()) {
+      const types = subscriber.subscriptions.filter(([topic]) => kindOf(topic) === kind).map(([, type]) => type);
+      for (const type of new Set(types)) this.#raise(subscriber, type, {});
     }
   }
 

@@ -85,7 +85,10 @@ export class Session {
     const sources = sourcesFor(configs.config, namespaces, settings.operatorNamespace).map((source) => {
       const tracker = new SourceTracker(source, topics, notify);
       trackers.push(tracker);
-      return this.#watch(source.resource, source.selection, tracker, source.optional);
+      return this.#watch(source.resource, source.selection, tracker, {
+        optional: source.optional,
+        onGap: () => observer.doubt(source.resource.kind),
+      });
     });
 
     await Promise.race([Promise.all([...manifests, ...sources]), aborted(this.#signal)]);
@@ -134,13 +137,19 @@ export class Session {
   }
 
   /** Starts a watch. Resolves after its first list, or once the kind proves unavailable: the others need not wait. */
-  #watch(resource: Resource, selection: Selection, tracker: WatchHandler<KubeObject>, optional = false): Promise<void> {
+  #watch(
+    resource: Resource,
+    selection: Selection,
+    tracker: WatchHandler<KubeObject>,
+    { optional, onGap }: { optional?: boolean; onGap?: () => void } = {},
+  ): Promise<void> {
     const { log, kube } = this.#runtime;
     const onAlive = optional ? undefined : this.#metrics.track(resource.kind, this.#signal);
     let reported = false;
     return new Promise((resolve) => {
       const handler: WatchHandler<KubeObject> = {
         onAlive,
+        onGap,
         onListed: (object) => tracker.onListed(object),
         onChange: (change, object) => tracker.onChange(change, object),
         onListEnd(uids) {

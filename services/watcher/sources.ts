@@ -25,6 +25,7 @@ export type Subscriptions = [topic: string, raises: ObservationType][];
 
 const owned = (kind: string, uid: string) => `${kind}@${uid}`;
 const named = (kind: string, namespace: string, name: string) => (name === '*' ? kind : `${kind}/${namespace}/${name}`);
+export const kindOf = (topic: string) => topic.split(/[@/]/, 1)[0];
 export const leavingNode = (name: string) => `LeavingNode/${name}`;
 export const podsOnNode = (name: string) => `PodsOnNode/${name}`;
 

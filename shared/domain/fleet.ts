@@ -22,7 +22,7 @@ export interface ClusterView {
   digests: Digests;
   /** Of the objects that it owns or depends on, by observation type. */
   observed: Digests;
-  /** When the watcher last recorded those, and when a job that wrote to Kubernetes last started. */
+  /** When the watcher last recorded all of those, and when a job that wrote to Kubernetes last started. */
   observedAt: number;
   writtenAt: number;
   /** Every job kind that it has ever used: a feature that is switched off still has to be cleaned up. */
@@ -84,7 +84,8 @@ export function evolve(fleet: Fleet, { id, event }: LogEntry): void {
   else if (event.type === 'JobCompleted') foldCompletion(view, event, at);
   else {
     view.observed = patched(view.observed, isObservation(event) ? { [event.type]: event.digest } : event.digests);
-    view.observedAt = at;
+    // An observation covers only its own type.
+    if (!isObservation(event)) view.observedAt = at;
   }
 }
 

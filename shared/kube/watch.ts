@@ -16,6 +16,8 @@ export interface WatchHandler<T extends KubeObject> {
   onChange(change: Change, object: Live<T>): void;
   /** The server has accepted a watch, which it does anew every few seconds. */
   onAlive?(): void;
+  /** Follows a list that came so late that an object may have come and gone unseen. */
+  onGap?(): void;
   /** The kind is not installed, or not ours to read. The watch keeps trying. */
   onUnavailable?(error: KubeError): void;
 }
@@ -27,6 +29,7 @@ type WatchLine<T extends KubeObject> =
 /** The server ends each watch after this time, so a connection that stays silent for longer is dead. */
 const watchSeconds = 12;
 const unavailableRetryMs = 5000;
+const gapMs = 1000;
 
 /** Lists, then watches, until the signal aborts. It outlives every failure and keeps no objects. */
 export async function listAndWatch<T extends KubeObject>(
@@ -38,6 +41,7 @@ export async function listAndWatch<T extends KubeObject>(
 ): Promise<void> {
   let resourceVersion: string | undefined;
   let failures = 0;
+  let completeAt = performance.now();
 
   async function list(): Promise<void> {
     const uids = new Set<string>();
@@ -50,6 +54,8 @@ export async function listAndWatch<T extends KubeObject>(
       listedAt = page.metadata.resourceVersion;
     }
     handler.onListEnd(uids);
+    if (performance.now() - completeAt > gapMs) handler.onGap?.();
+    completeAt = performance.now();
     resourceVersion = listedAt;
   }
 
@@ -84,8 +90,12 @@ export async function listAndWatch<T extends KubeObject>(
   while (!signal.aborted) {
     try {
       if (resourceVersion === undefined) await list();
+      const startedAt = performance.now();
       await watch();
+      completeAt = performance.now();
       failures = 0;
+      // A proxy that ends each watch at once must not make this spin.
+      if (completeAt - startedAt < 100) await pause(100, signal);
     } catch (error) {
       if (signal.aborted) return;
       // 410: our version is too old. 504: it is too new, as after a restore of etcd.
