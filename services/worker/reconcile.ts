@@ -20,5 +20,15 @@ export async function reconcile(kind: ReconcileKind, task: Task): Promise<Outcom
     return stalled(admission.reason, admission.message, admission.reason === 'ForeignCRD' ? {} : { recheck: 'never' });
   }
   const { cluster } = admission;
-  return (await jobs[kind]?.run({ ...task, cluster, children: new Children(kube, cluster, perform) })) ?? done();
+  const children = new Children(kube, cluster, perform);
+  const outcome = (await jobs[kind]?.run({ ...task, cluster, children })) ?? done();
+  return withOverrides(outcome, children.overridden, new Date(now.getTime() + config.repair_period));
+}
+
+/** No event tells when a webhook stops overriding a field, so the job looks again by `checkAt`. */
+function withOverrides(outcome: Outcome, overridden: readonly string[], checkAt: Date): Outcome {
+  if (overridden.length === 0) return outcome;
+  const { state, recheck, warnings = [] } = outcome;
+  const comesSooner = recheck instanceof Date ? recheck < checkAt : recheck === undefined && state !== 'done';
+  return { ...outcome, warnings: [...warnings, ...overridden.toSorted()], recheck: comesSooner ? recheck : checkAt };
 }

@@ -28,7 +28,8 @@ const meaningfulWhenEmpty = new Set(['emptyDir', 'labelSelector', 'namespaceSele
 
 /** pgherd's own labels and annotations, and the stamp of a StatefulSet's template, which act on nothing. */
 const markerPath = /^metadata\.(labels|annotations)\.pgherd\.io\/|\.annotations\.pgherd\.io\/made-from$/;
-const quantityPath = /\.resources\.(requests|limits)\.[^.]+$/;
+/** The API server writes quantities in a form of its own. */
+const quantityPath = /\.resources\.(requests|limits)\.|\.(sizeLimit|divisor)$/;
 
 export function ownerKey({ kind, namespace, name }: Omit<ClusterRef, 'uid'>): string {
   return `${kind}/${namespace}/${name}`;
@@ -136,6 +137,29 @@ function withoutEmpty(value: unknown): unknown {
     if (!empty || meaningfulWhenEmpty.has(key)) kept[key] = cleaned;
   }
   return kept;
+}
+
+/**
+ * The values of an applied object that differ from what was sent. Admission webhooks run after ownership is settled,
+ * so what they change still counts as applied by pgherd.
+ */
+export function overriddenPaths(desired: Desired, live: Live): string[] {
+  const { labels, annotations } = desired.metadata;
+  return [
+    ...differingPaths({ metadata: { labels, annotations } }, live),
+    ...replacedValues(specOf(desired), specOf(live), 'spec').filter((path) => !quantityPath.test(path)),
+  ];
+}
+
+function replacedValues(wanted: unknown, live: unknown, path: string): string[] {
+  if (Array.isArray(wanted) && Array.isArray(live)) {
+    if (wanted.length !== live.length) return [];
+    return wanted.flatMap((item, index) => replacedValues(item, live[index], `${path}[${index}]`));
+  }
+  if (isRecord(wanted) && isRecord(live))
+    return Object.keys(wanted).flatMap((key) => replacedValues(wanted[key], live[key], `${path}.${key}`));
+  // An empty value asks for the default.
+  return wanted && typeof wanted !== 'object' && live !== undefined && wanted !== live ? [path] : [];
 }
 
 /** The paths at which `live` lacks a value of `wanted`. What only `live` has does not count, except list items. */

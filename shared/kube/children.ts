@@ -1,6 +1,13 @@
 import { type Effect, markAction } from '../contract/jobs.ts';
 import type { Desired, KubeObject, Live } from '../contract/objects.ts';
-import { type ApplyOptions, foreignOwner, type Owner, planApply } from '../domain/apply-plan.ts';
+import {
+  type ApplyOptions,
+  type ApplyPlan,
+  foreignOwner,
+  type Owner,
+  overriddenPaths,
+  planApply,
+} from '../domain/apply-plan.ts';
 import { takeOverFields } from '../domain/field-ownership.ts';
 import { Stalled } from '../domain/outcome.ts';
 import type { KubeClient } from './client.ts';
@@ -16,6 +23,8 @@ export class Children {
   readonly #kube: KubeClient;
   readonly #owner: Owner;
   readonly #perform: Perform;
+  /** Sentences about the objects in which the API server stores other values than pgherd applies. */
+  readonly overridden: string[] = [];
 
   constructor(kube: KubeClient, owner: Owner, perform: Perform) {
     this.#kube = kube;
@@ -35,7 +44,8 @@ export class Children {
   ): Promise<Live<T> | undefined> {
     const managedFields = live && !foreignOwner(live, this.#owner) ? takeOverFields(live) : undefined;
     const taken = live && managedFields ? { ...live, metadata: { ...live.metadata, managedFields } } : live;
-    const plan = planApply(desired, taken, this.#owner, { ...options, takingOver: managedFields !== undefined });
+    let plan = planApply(desired, taken, this.#owner, { ...options, takingOver: managedFields !== undefined });
+    if (plan.action === 'none' && live) plan = await this.#planAfterOverride(resource, desired, live, options);
     if (plan.action === 'none') return live;
     const name = this.#nameOf(desired);
     if (plan.action === 'refuse') {
@@ -50,6 +60,7 @@ export class Children {
       const replanned = planApply(desired, patched, this.#owner, { ...options, takingOver: true });
       return 'object' in replanned ? this.#kube.apply(resource, replanned.object) : patched;
     });
+    if (written) this.#noteOverride(resource, desired, written);
     return written ?? live;
   }
 
@@ -67,6 +78,29 @@ export class Children {
     if (!live || live.metadata.deletionTimestamp || foreignOwner(live, this.#owner)) return;
     const effect = { action: 'delete', kind: resource.kind, name: this.#nameOf(live), ...options.effect };
     await this.#perform(effect, () => this.#kube.delete(resource, live.metadata, options));
+  }
+
+  /** Values that a webhook has overridden are applied again only once a trial shows that they would stay. */
+  async #planAfterOverride<T extends KubeObject>(
+    resource: Resource<T>,
+    desired: Desired<T>,
+    live: Live<T>,
+    options: ApplyOptions,
+  ): Promise<ApplyPlan<T>> {
+    const overridden = overriddenPaths(desired, live);
+    if (overridden.length === 0) return { action: 'none' };
+    const plan = planApply(desired, live, this.#owner, { ...options, takingOver: true });
+    if (!('object' in plan)) return plan;
+    const trial = await this.#perform([], () => this.#kube.apply(resource, plan.object, { dryRun: true }));
+    if (trial && overriddenPaths(desired, trial).length < overridden.length) return plan;
+    this.#noteOverride(resource, desired, live);
+    return { action: 'none' };
+  }
+
+  #noteOverride({ kind }: Resource, desired: Desired, stored: Live): void {
+    const paths = overriddenPaths(desired, stored).slice(0, 5).join(', ');
+    if (paths)
+      this.overridden.push(`an admission webhook or policy overrides ${paths} of ${kind} ${this.#nameOf(desired)}`);
   }
 
   #nameOf({ metadata: { namespace, name } }: Desired): string {
