@@ -19,21 +19,24 @@ const maxConflicts = 5;
 
 /** Runs a job's body, again at once after a conflict, and collects its effects. It never throws. */
 export async function execute(
-  body: (perform: Perform) => Promise<Outcome | undefined>,
+  body: (perform: Perform, effects: readonly Effect[]) => Promise<Outcome | undefined>,
   dryRun = false,
 ): Promise<Execution> {
   const effects: Effect[] = [];
+  // A write whose answer was lost has left no effect here, and may have been made all the same.
+  let tried = false;
   const perform: Perform = async (made, action) => {
+    tried = true;
     const result = dryRun ? undefined : await action();
     for (const effect of [made].flat()) effects.push(effect);
     return result;
   };
   for (let conflicts = 0; ; conflicts++) {
     try {
-      return { ending: await body(perform), effects, interrupted: conflicts > 0 && effects.length > 0 };
+      return { ending: await body(perform, effects), effects, interrupted: conflicts > 0 && effects.length > 0 };
     } catch (error) {
       if (!isConflict(error) || conflicts === maxConflicts)
-        return { ending: endingOf(error), effects, interrupted: effects.length > 0 };
+        return { ending: endingOf(error), effects, interrupted: tried };
     }
   }
 }

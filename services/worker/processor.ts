@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Config } from '../../shared/contract/config/index.ts';
+import { type Effect, reconcileKinds } from '../../shared/contract/jobs.ts';
 import type { Live, Unparsed } from '../../shared/contract/objects.ts';
 import { priorities } from '../../shared/domain/dispatch.ts';
 import { isHandledBy } from '../../shared/domain/features.ts';
@@ -8,7 +9,7 @@ import { readReport, recordCompletion } from '../../shared/event-log/reports.ts'
 import type { Perform } from '../../shared/kube/children.ts';
 import { publishEvent } from '../../shared/kube/events.ts';
 import { resources } from '../../shared/kube/resources.ts';
-import { type Delivery, lockMs } from '../../shared/queue/consumer.ts';
+import type { Delivery } from '../../shared/queue/consumer.ts';
 import type { Queues } from '../../shared/queue/queues.ts';
 import { persist } from '../../shared/runtime/retry.ts';
 import type { Runtime } from '../../shared/runtime/service.ts';
@@ -16,10 +17,12 @@ import { watchedNamespaces } from '../../shared/runtime/settings.ts';
 import { completionOf, isWorthLogging, nextRun } from './completion.ts';
 import { cachedConfig } from './config-cache.ts';
 import { execute } from './execute.ts';
+import { fenced } from './fence.ts';
 import { runDeletion } from './jobs/deletion/index.ts';
 import { runStatus } from './jobs/status/index.ts';
 import { workerMetrics } from './metrics.ts';
 import { reconcile } from './reconcile.ts';
+import { RepairBrake } from './repair-brake.ts';
 
 /** More than this many Kubernetes Events from one job would bury the rest of `kubectl describe`. */
 const maxEvents = 10;
@@ -46,13 +49,13 @@ export class Processor {
     const started = Date.now();
 
     let manifest: Live<Unparsed> | undefined;
-    const execution = await execute(async (perform) => {
-      const [config, found] = await Promise.all([
-        this.#config(),
-        kube().get(resources[ticket.cluster.kind], ticket.cluster),
-      ]);
+    const execution = await execute(async (unfenced, effects) => {
+      const readManifest = () => kube().get(resources[ticket.cluster.kind], ticket.cluster);
+      const at = performance.now();
+      const [config, found] = await Promise.all([this.#config(), readManifest()]);
       manifest = found;
-      return this.#run(delivery, { manifest, config, perform, log });
+      const perform = fenced(unfenced, { manifest, at }, readManifest);
+      return this.#run(delivery, { manifest, config, perform, log }, effects);
     });
     const { ending, effects } = execution;
     if (!ending) return 'skipped';
@@ -76,8 +79,8 @@ export class Processor {
         { state: ending.state, reason: ending.reason, effects: effects.length, durationMs },
         ending.message || 'job finished',
       );
-      // It may have lost its lock and run beside a successor, whose work or report it has then overwritten.
-      if (Date.now() - started > lockMs / 2 && (effects.length > 0 || event.report))
+      // Without its lock it may have overwritten a successor's work, report or timer.
+      if ((effects.length > 0 || event.report || next || ticket.kind === 'status') && !(await delivery.holdsLock()))
         await this.#queues.enqueue([ticket]);
     };
     await persist('record the job', conclude, { log });
@@ -102,6 +105,7 @@ export class Processor {
   async #run(
     { ticket }: Delivery,
     found: { manifest: Live<Unparsed> | undefined; config: Config; perform: Perform; log: Logger },
+    effects: readonly Effect[],
   ): Promise<Outcome | undefined> {
     const { settings, redis, kube } = this.#runtime;
     const { kind, cluster: ref, tombstone } = ticket;
@@ -112,10 +116,14 @@ export class Processor {
     const task = { ...found, ref, tombstone, kube: kube(), ...namespaces, now: new Date(), dryRun: false };
     const { manifest } = found;
     if (manifest && !isHandledBy(settings.controllerId, manifest.metadata)) return undefined;
-    if (kind === 'deletion') return runDeletion(task);
+    if (kind === 'deletion')
+      return runDeletion({ ...task, othersAtWork: () => this.#queues.anyActive(ref.uid, reconcileKinds) });
     if (manifest?.metadata.uid !== ref.uid) return undefined;
-    return kind === 'status'
-      ? runStatus({ ...task, manifest, redis, byTimer: ticket.cause === 'timer' })
-      : reconcile(kind, task);
+    if (kind === 'status') return runStatus({ ...task, manifest, redis, byTimer: ticket.cause === 'timer' });
+
+    const brake = new RepairBrake(redis, ticket);
+    const inputs = { manifest, config: found.config };
+    const outcome = (await brake.held(inputs)) ?? (await reconcile(kind, task));
+    return outcome && brake.count(inputs, effects, outcome);
   }
 }

@@ -1,6 +1,6 @@
 import type { ClusterRef } from '../contract/cluster.ts';
 import { type EventOf, type FleetEvent, isManifestEvent, isObservation, type Tombstone } from '../contract/events.ts';
-import { type JobKind, jobKinds, reconcileKinds } from '../contract/jobs.ts';
+import { type JobKind, reconcileKinds } from '../contract/jobs.ts';
 import { type ClusterView, type Fleet, isDeleting, outstandingJobs } from './fleet.ts';
 import { isSpecPath } from './manifest-digests.ts';
 import { jobsAffectedByConfig, routes } from './routes.ts';
@@ -17,9 +17,7 @@ export interface Work {
 }
 
 /** The jobs that an event calls for. `fleet` has already folded the event. */
-export function workFor(event: FleetEvent | undefined, fleet: Fleet): Work[] {
-  // Whatever an unreadable entry asked for, the jobs will find it.
-  if (!event) return sweep(fleet, jobKinds);
+export function workFor(event: FleetEvent, fleet: Fleet): Work[] {
   if (event.type === 'ConfigChanged') return sweep(fleet, jobsAffectedByConfig(Object.keys(event.digests)));
   if (event.type === 'ConfigRejected' || event.type === 'ProjectionsRebuilt') return [];
   if (event.type === 'ClusterRemoved') {

@@ -11,6 +11,11 @@ export async function isIdle(redis: Redis): Promise<boolean> {
   const busyKeys = queueNames.flatMap((name) =>
     ['wait', 'prioritized', 'active'].map((state) => `${keys.queuePrefix}:${name}:${state}`),
   );
-  const [dispatched, busy] = await execute(redis.multi().get(keys.dispatched).exists(busyKeys));
+  const [dispatched, busy] = await execute(
+    redis
+      .multi()
+      .get(keys.dispatched)
+      .exists(keys.sweepOwed, ...busyKeys),
+  );
   return (dispatched ?? startOfLog) === last && busy === 0 && (await lastEntryId(redis)) === last;
 }

@@ -14,6 +14,8 @@ export interface Delivery {
   waitedMs: number;
   /** An earlier run of this job began and never reported. */
   interrupted: boolean;
+  /** False once the job may have run beside another of its kind and cluster: its lock expired, or Redis lost it. */
+  holdsLock(): Promise<boolean>;
 }
 
 /** Serves a queue until the signal aborts, then lets the running jobs finish. */
@@ -25,11 +27,12 @@ export async function consume(
 ): Promise<void> {
   const worker = new Worker(
     queue,
-    (job) =>
+    (job, token = '') =>
       handle({
         ticket: ticketSchema.parse(job.data),
         waitedMs: Math.max(0, Date.now() - job.timestamp),
         interrupted: job.attemptsStarted > 1,
+        holdsLock: async () => (await job.extendLock(token, lockMs)) === 1,
       }),
     {
       connection: redis,

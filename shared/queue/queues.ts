@@ -7,6 +7,7 @@ import { tombstoneSchema } from '../contract/events.ts';
 import { type JobKind, jobKindSchema, jobKinds } from '../contract/jobs.ts';
 import { priorities } from '../domain/dispatch.ts';
 import { keys } from '../event-log/keys.ts';
+import { timerClockNow } from './timer-clock.ts';
 
 export const queueNames = [...jobKinds, 'timers'] as const;
 export type QueueName = (typeof queueNames)[number];
@@ -25,7 +26,7 @@ export const ticketSchema = z.object({
 export type Ticket = z.input<typeof ticketSchema>;
 
 const jobName = ({ cluster }: Ticket) => `${cluster.namespace}/${cluster.name}`;
-const timerKey = (kind: JobKind, uid: string) => `${kind}/${uid}`;
+const timerKey = (kind: JobKind, key: string) => `${kind}/${key}`;
 // A tombstone is the exception to the rule above, so it must not coalesce with a ticket that has none.
 const jobKey = ({ cluster, tombstone }: Ticket) => (tombstone ? `${cluster.uid}/removed` : cluster.uid);
 
@@ -71,8 +72,9 @@ export class Queues {
   /** Replaces the timer of the ticket's kind and cluster. */
   async setTimer(ticket: Ticket, delayMs: number): Promise<void> {
     await this.queue('timers').add(`${ticket.kind} ${jobName(ticket)}`, ticket, {
+      timestamp: await timerClockNow(this.#redis),
       delay: Math.max(1, Math.ceil(delayMs)),
-      deduplication: { id: timerKey(ticket.kind, ticket.cluster.uid), replace: true, keepLastIfActive: true },
+      deduplication: { id: timerKey(ticket.kind, jobKey(ticket)), replace: true, keepLastIfActive: true },
     });
   }
 
@@ -80,6 +82,15 @@ export class Queues {
     const timers = this.queue('timers');
     const ids = await Promise.all(kinds.map((kind) => timers.getDeduplicationJobId(timerKey(kind, uid))));
     await Promise.all(ids.map((id) => id && timers.remove(id)));
+  }
+
+  /** Whether a job of one of these kinds is with a worker, dead or alive. */
+  async anyActive(uid: string, kinds: readonly JobKind[]): Promise<boolean> {
+    const isActive = async (kind: JobKind) => {
+      const id = await this.queue(kind).getDeduplicationJobId(uid);
+      return !!id && (await this.queue(kind).getJobState(id)) === 'active';
+    };
+    return (await Promise.all(kinds.map(isActive))).includes(true);
   }
 
   async close(): Promise<void> {

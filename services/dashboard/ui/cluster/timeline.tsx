@@ -54,6 +54,7 @@ export function Timeline(target: { kind: string; namespace: string; name: string
 const causes: Record<string, string> = {
   timer: 'scheduled run or retry',
   'redis-restart': 'check after a restart of Redis',
+  'unreadable-event': 'check after an unreadable event',
 };
 
 function Entry({ record, jobs }: TimelineEntry) {

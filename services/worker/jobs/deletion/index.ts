@@ -7,8 +7,10 @@ import type { Task } from '../../task.ts';
 import { setFinalizer } from '../status/finalizer.ts';
 import { Leftovers } from './leftovers.ts';
 
+type DeletionTask = Task & { othersAtWork(): Promise<boolean> };
+
 /** Cleans up after a manifest that is being deleted, or that is gone and has left a tombstone. */
-export async function runDeletion(task: Task): Promise<Outcome | undefined> {
+export async function runDeletion(task: DeletionTask): Promise<Outcome | undefined> {
   const { manifest, ref, config, now, kube, tombstone, log } = task;
   if (!manifest) {
     if (!tombstone) return undefined;
@@ -32,8 +34,10 @@ export async function runDeletion(task: Task): Promise<Outcome | undefined> {
   return outcome;
 }
 
-async function cleanUp(task: Task, { removeData }: Tombstone): Promise<Outcome> {
+async function cleanUp(task: DeletionTask, { removeData }: Tombstone): Promise<Outcome> {
   const { config } = task;
+  // A job that read the manifest before its deletion may yet create something. One that starts later does nothing.
+  if (await task.othersAtWork()) return waiting('Deleting', 'waiting for the jobs that are under way');
   const leftovers = new Leftovers(task);
   await leftovers.removeServing();
   const pods = await leftovers.countPods();
