@@ -44,9 +44,11 @@ export async function createPostgres({ bin, dir, settings }: PostgresOptions): P
     await writeFile(passwordFile, password, { mode: 0o600 });
     await handOver(passwordFile, account);
     // The method `md5` accepts SCRAM verifiers too, and a manifest may ask for either.
-    const access = ['--username', superuser, '--pwfile', passwordFile, '--auth', 'md5'];
+    const access = ['--username', superuser, '--pwfile', passwordFile, '--auth-host', 'md5'];
+    // Naming SCRAM for the local socket makes it the default for new passwords, in every version.
+    const scram = ['--auth-local', 'scram-sha-256'];
     const layout = ['--pgdata', dataDir, '--encoding', 'UTF8', '--locale', 'C', '--no-sync'];
-    await run(join(bin, 'initdb'), [...access, ...layout, '--set', 'password_encryption=scram-sha-256'], spawnOptions);
+    await run(join(bin, 'initdb'), [...access, ...scram, ...layout], spawnOptions);
     await copyFor(account, certificates.certFile, join(dataDir, 'server.crt'));
     await copyFor(account, certificates.keyFile, join(dataDir, 'server.key'));
   }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import pg from 'pg';
 import { createPostgres, type PostgresOptions } from '../../services/sandbox/postgres.ts';
+import { installPrograms } from '../../services/sandbox/programs.ts';
 import { Server } from '../../shared/postgres/server.ts';
 
 export interface Login {
@@ -17,14 +18,25 @@ interface SqlOptions {
 
 export type TestPostgres = Awaited<ReturnType<typeof startPostgres>>;
 
+/** Another major version than the sandbox's. */
+const version = process.env.TEST_POSTGRES_VERSION;
 const testApplication = 'test';
 const logEntry = /^@\[(.*?)\] LOG: {2}(?:statement|execute [^:]*): (.*(?:\n\t.*)*)/gm;
 const write = /(^|;)\s*(alter|comment|create|delete|do|drop|grant|insert|reassign|revoke|security|truncate|update)\b/i;
+
+/** The statements of clients other than the test in a part of the server's log. A batch is one entry. */
+export function statementsIn(log: string) {
+  const entries = [...log.matchAll(logEntry)];
+  return entries.filter(([, application]) => application !== testApplication).map(([, , text = '']) => text);
+}
+
+export const writesSql = (statement: string) => write.test(statement);
 
 /** PostgreSQL that logs every statement, apart from those that the test itself sends as the superuser. */
 export async function startPostgres({ settings, ...options }: PostgresOptions) {
   const server = await createPostgres({
     ...options,
+    bin: version ? await installPrograms({ env: process.env, packages: [`postgresql=${version}`] }) : options.bin,
     settings: { log_statement: 'all', log_line_prefix: '@[%a] ', shared_buffers: '16MB', ...settings },
   });
   await server.start();
@@ -82,13 +94,9 @@ export async function startPostgres({ settings, ...options }: PostgresOptions) {
     return new Server({ host, address: host, port, sslMode: 'disable' }, admin, 'postgres');
   }
 
-  /** What clients other than the test have sent, from an offset in the log. A batch is one entry. */
-  function statements(from = 0) {
-    const entries = [...server.log().slice(from).matchAll(logEntry)];
-    return entries.filter(([, application]) => application !== testApplication).map(([, , text = '']) => text);
-  }
-
-  const writes = (from = 0) => statements(from).filter((statement) => write.test(statement));
+  /** From an offset in the log. */
+  const statements = (from = 0) => statementsIn(server.log().slice(from));
+  const writes = (from = 0) => statements(from).filter(writesSql);
 
   return Object.assign(server, { superuser, connect, sql, canLogIn, createAdmin, reachedAs, statements, writes });
 }
