@@ -6,6 +6,12 @@ import { build } from 'esbuild';
 // client-node's generated API classes, which we never call. Bull Board finds its pages by their path, so it stays out.
 const external = ['@bull-board/*', 'pg-native'];
 
+// zod's translations are half of its size, and only its English messages are used.
+const withoutZodLocales = {
+  name: 'without-zod-locales',
+  setup: ({ onLoad }) => onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export {}' })),
+};
+
 const ui = 'services/dashboard/ui';
 
 rmSync('dist', { recursive: true, force: true });
@@ -28,6 +34,7 @@ await build({
   platform: 'node',
   target: 'node20',
   external,
+  plugins: [withoutZodLocales],
   // Some packages name an ES module that tree-shakes beside their CommonJS entry.
   mainFields: ['module', 'main'],
   minifyWhitespace: true,
