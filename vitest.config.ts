@@ -14,6 +14,13 @@ const withServers = {
   expect: { poll: { timeout: minute, interval: 50 } },
 };
 
+const withPods = {
+  ...withServers,
+  globalSetup: ['test/cluster/support/global-setup.ts'],
+  testTimeout: 10 * minute,
+  hookTimeout: 10 * minute,
+};
+
 export default defineConfig({
   test: {
     // These tests mostly wait for servers, so even two cores can run two files at once.
@@ -22,12 +29,9 @@ export default defineConfig({
       project('unit', { testTimeout: minute }),
       project('integration', withServers),
       project('faults', { ...withServers, testTimeout: 10 * minute }),
-      project('cluster', {
-        ...withServers,
-        globalSetup: ['test/cluster/support/global-setup.ts'],
-        testTimeout: 10 * minute,
-        hookTimeout: 10 * minute,
-      }),
+      project('cluster', { ...withPods, exclude: ['test/cluster/chart/**'] }),
+      // The chart's pgherd serves the whole cluster, so it runs alone, after the others.
+      project('cluster-chart', { ...withPods, include: ['test/cluster/chart/*.test.ts'], sequence: { groupOrder: 1 } }),
     ],
   },
 });

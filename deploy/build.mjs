@@ -1,6 +1,7 @@
 // Bundles the `pgherd` bin into dist/. Each subcommand is a chunk of its own, so it loads only what it uses.
-import { copyFileSync, rmSync } from 'node:fs';
+import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { bundledLicenses } from './licenses.mjs';
 
 // Loading the libraries' many small files would be most of the time that a start takes, and bundling leaves out
 // client-node's generated API classes, which we never call. Bull Board finds its pages by their path, so it stays out.
@@ -15,17 +16,18 @@ const withoutZodLocales = {
 const ui = 'services/dashboard/ui';
 
 rmSync('dist', { recursive: true, force: true });
-await build({
+const page = await build({
   entryPoints: [`${ui}/main.tsx`, `${ui}/logo.svg`],
   outdir: 'dist/ui/assets',
   bundle: true,
   minify: true,
   format: 'esm',
   loader: { '.svg': 'copy', '.woff2': 'file' },
+  metafile: true,
   logLevel: 'warning',
 });
 copyFileSync(`${ui}/index.html`, 'dist/ui/index.html');
-await build({
+const bin = await build({
   entryPoints: { pgherd: 'services/cli/main.ts' },
   outdir: 'dist',
   bundle: true,
@@ -43,5 +45,7 @@ await build({
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
   loader: { '.yaml': 'text' },
+  metafile: true,
   logLevel: 'warning',
 });
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', bundledLicenses([page, bin]));

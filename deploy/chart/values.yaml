@@ -10,24 +10,40 @@ image:
 imagePullSecrets: []
 
 # The operator's configuration, in the groups of Zalando's chart. A change applies without a restart.
+# The values given here are that chart's defaults too, so that the same values file gives the same pods.
 configGeneral: {}
-configUsers: {}
+configUsers:
+  password_rotation_user_retention: 180
 configMajorVersionUpgrade: {}
 configKubernetes:
   # `*`, or names separated by commas.
   watched_namespace: "*"
-  # Helm merges your labels into these, as it does in Zalando's chart. They select the pods of existing clusters.
   cluster_labels:
     application: spilo
-configPostgresPodResources: {}
+configPostgresPodResources:
+  default_cpu_request: 100m
+  default_cpu_limit: "1"
+  default_memory_request: 100Mi
+  default_memory_limit: 500Mi
+  min_cpu_limit: 250m
+  min_memory_limit: 250Mi
 configTimeouts: {}
 configLoadBalancer: {}
 configAwsOrGcp: {}
-configLogicalBackup: {}
+configLogicalBackup:
+  logical_backup_s3_sse: AES256
 configDebug: {}
-configTeamsApi: {}
+configTeamsApi:
+  enable_postgres_team_crd: false
+  postgres_superuser_teams: [postgres_superusers]
+  team_api_role_configuration:
+    log_statement: all
 configLoggingRestApi: {}
-configConnectionPooler: {}
+configConnectionPooler:
+  connection_pooler_default_cpu_request: 500m
+  connection_pooler_default_cpu_limit: "1"
+  connection_pooler_default_memory_request: 100Mi
+  connection_pooler_default_memory_limit: 100Mi
 configPatroni: {}
 # pgherd's own keys, such as external_allowed_hosts.
 configPgherd: {}

@@ -37,6 +37,26 @@ add_debian() {
   layers+=("$(readlink "$link")")
 }
 
+# add_conda_programs PACKAGE PROGRAM...: adds a layer with those programs of a conda-forge package, and the libraries
+# that they load from it, under /opt/conda. It is built once.
+add_conda_programs() {
+  local link=$IMAGES/conda-$(IFS=-; echo "$*") prefix=$work/conda root=$work/conda-layer program
+  if [[ ! -e $link ]]; then
+    micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$1" >&2
+    mkdir -p "$root"/opt/conda/{bin,lib}
+    for program in "${@:2}"; do
+      cp -L "$prefix/bin/$program" "$root/opt/conda/bin/"
+      ldd "$prefix/bin/$program" | awk -v prefix="$prefix" 'index($3, prefix) == 1 {print $3}' |
+        xargs -r cp -Lf -t "$root/opt/conda/lib/"
+    done
+    add_directory "$root"
+    ln -sf "${layers[-1]}" "$link"
+    rm -rf --one-file-system "$prefix" "$root"
+  else
+    layers+=("$(readlink "$link")")
+  fi
+}
+
 # Runs one image.sh and prints its entry of the manifest.
 build_image() (
   here=$1 tags=(1) layers=() config='{}' scratch=$(mktemp -d "$work/scratch.XXXX")

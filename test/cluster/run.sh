@@ -2,7 +2,7 @@
 # Runs the tests that need real pods: on the bed, or with PGHERD_TEST_CLUSTER=kubeconfig in the cluster of KUBECONFIG.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-vitest=(node node_modules/vitest/vitest.mjs run --project cluster "$@")
+vitest=(node node_modules/vitest/vitest.mjs run --project 'cluster*' "$@")
 
 case ${PGHERD_TEST_CLUSTER:-bed} in
 bed)
