@@ -186,7 +186,22 @@ metadata:
     app.kubernetes.io/version: 0.1.0
 data:
   cluster_labels: application:spilo
+  connection_pooler_default_cpu_limit: "1"
+  connection_pooler_default_cpu_request: 500m
+  connection_pooler_default_memory_limit: 100Mi
+  connection_pooler_default_memory_request: 100Mi
+  default_cpu_limit: "1"
+  default_cpu_request: 100m
+  default_memory_limit: 500Mi
+  default_memory_request: 100Mi
+  enable_postgres_team_crd: "false"
+  logical_backup_s3_sse: AES256
+  min_cpu_limit: 250m
+  min_memory_limit: 250Mi
+  password_rotation_user_retention: "180"
   pod_service_account_name: postgres-pod
+  postgres_superuser_teams: postgres_superusers
+  team_api_role_configuration: log_statement:all
   watched_namespace: "*"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
