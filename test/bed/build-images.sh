@@ -37,24 +37,29 @@ add_debian() {
   layers+=("$(readlink "$link")")
 }
 
-# add_conda_programs PACKAGE PROGRAM...: adds a layer with those programs of a conda-forge package, and the libraries
-# that they load from it, under /opt/conda. It is built once.
-add_conda_programs() {
-  local link=$IMAGES/conda-$(IFS=-; echo "$*") prefix=$work/conda root=$work/conda-layer program
-  if [[ ! -e $link ]]; then
-    micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$1" >&2
-    mkdir -p "$root"/opt/conda/{bin,lib}
-    for program in "${@:2}"; do
-      cp -L "$prefix/bin/$program" "$root/opt/conda/bin/"
-      ldd "$prefix/bin/$program" | awk -v prefix="$prefix" 'index($3, prefix) == 1 {print $3}' |
-        xargs -r cp -Lf -t "$root/opt/conda/lib/"
-    done
+# add_cached KEY COMMAND...: adds the layer that `COMMAND... DIRECTORY` fills, built once for each key.
+add_cached() {
+  local link=$IMAGES/$1 root
+  if [[ -e $link ]]; then
+    layers+=("$(readlink "$link")")
+  else
+    root=$(mktemp -d "$work/layer.XXXX")
+    "${@:2}" "$root"
     add_directory "$root"
     ln -sf "${layers[-1]}" "$link"
-    rm -rf --one-file-system "$prefix" "$root"
-  else
-    layers+=("$(readlink "$link")")
   fi
+}
+
+# add_conda_programs PACKAGE "PROGRAM...": adds those programs, and the libraries that they load, under /opt/conda.
+add_conda_programs() { add_cached "conda-$1-${2// /-}" copy_conda_programs "$@"; }
+copy_conda_programs() {
+  local prefix=$work/conda-${1%=*} target=$3/opt/conda program
+  micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$1"
+  mkdir -p "$target"/{bin,lib}
+  for program in $2; do
+    cp -L "$prefix/bin/$program" "$target/bin/"
+    ldd "$prefix/bin/$program" | awk -v prefix="$prefix" 'index($3, prefix) == 1 {print $3}' | xargs -r cp -Lf -t "$target/lib/"
+  done
 }
 
 # Runs one image.sh and prints its entry of the manifest.

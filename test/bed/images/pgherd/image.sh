@@ -1,15 +1,19 @@
 # What the Dockerfile makes, with conda-forge's Node.js on Debian in place of its base image.
+cd "$RECIPE/../.."
+
+copy_dependencies() {
+  mkdir "$1/app"
+  jq -r '.packages | del(.[""]) | to_entries[] | select(.value | .dev or .optional or .devOptional | not) | .key' package-lock.json |
+    tar -c --exclude node_modules/@kubernetes --files-from - | tar -x -C "$1/app"
+}
+
 build() {
-  local repository=$RECIPE/../..
   add_debian
   add_conda_programs nodejs=24 node
-  (cd "$repository" && node deploy/build.mjs)
+  add_cached "node-modules-$(digest package-lock.json)" copy_dependencies
+  node deploy/build.mjs
   mkdir -p "$scratch/app" "$scratch/usr/local/bin"
-  (cd "$repository" && {
-    printf '%s\n' package.json dist
-    # The first line is the project itself.
-    npm ls --all --omit=dev --omit=optional --parseable | tail -n +2 | xargs -d '\n' realpath --relative-to=.
-  } | tar -c --exclude node_modules/@kubernetes --files-from -) | tar -x -C "$scratch/app"
+  cp -r package.json dist "$scratch/app/"
   ln -s /app/dist/pgherd.js "$scratch/usr/local/bin/pgherd"
   add_directory "$scratch"
   config='{"Entrypoint": ["pgherd"], "Cmd": ["run"], "User": "10001:10001", "WorkingDir": "/app",
