@@ -1,5 +1,7 @@
 # `split` runs each service in pods of its own. `single` runs all four in one pod, beside Redis.
 profile: split
+# The start of every object's name. The release's name if empty.
+fullnameOverride: ""
 
 image:
   registry: ""
