@@ -15,9 +15,9 @@ function blocks(...entries: string[]): (address: string) => boolean {
 }
 
 // A connection to the unspecified address reaches the local host too.
-const isLoopback = blocks('127.0.0.0/8', '::1', '0.0.0.0/8', '::');
+const loopback = ['127.0.0.0/8', '::1/128', '0.0.0.0/8', '::/128'];
 // The last one is where AWS serves instance metadata over IPv6.
-const isLinkLocal = blocks('169.254.0.0/16', 'fe80::/10', 'fd00:ec2::254');
+const linkLocal = ['169.254.0.0/16', 'fe80::/10', 'fd00:ec2::254/128'];
 
 const plainName = (host: string) => host.toLowerCase().replace(/\.$/, '');
 
@@ -29,12 +29,13 @@ function matchesName(entry: string, host: string): boolean {
 
 const isSameName = (entry: string, host: string) => plainName(entry) === plainName(host);
 
-/** Whether an entry that itself lies inside the special range covers the address. `0.0.0.0/0` does not. */
-function isListedWithin(range: (address: string) => boolean, allowed: readonly string[], address: string): boolean {
-  return allowed.some((entry) => {
-    const [base = '', prefix] = entry.split('/');
-    return isIP(base) !== 0 && range(base) && Number(prefix ?? 8) >= 8 && blocks(entry)(address);
-  });
+/** Whether an entry names the address on purpose. A block so wide that it has ordinary addresses too does not. */
+function isListedWithin(ranges: readonly string[], allowed: readonly string[], address: string): boolean {
+  const covering = (entries: readonly string[]) => entries.filter((entry) => blocks(entry)(address));
+  const widthOf = (entry: string) => Number(entry.split('/')[1] ?? 128);
+  const isInside = (entry: string, range: string) =>
+    blocks(range)(entry.split('/')[0] ?? '') && widthOf(entry) >= widthOf(range);
+  return covering(allowed).some((entry) => covering(ranges).some((range) => isInside(entry, range)));
 }
 
 /**
@@ -43,12 +44,12 @@ function isListedWithin(range: (address: string) => boolean, allowed: readonly s
  */
 export function addressRefusal(host: string, address: string, allowed: readonly string[]): string | undefined {
   const subject = host === address ? address : `${host} (${address})`;
-  if (isLinkLocal(address)) {
-    if (isListedWithin(isLinkLocal, allowed, address)) return undefined;
+  if (blocks(...linkLocal)(address)) {
+    if (isListedWithin(linkLocal, allowed, address)) return undefined;
     return `${subject} is a link-local address, which external_allowed_hosts does not list`;
   }
-  if (isLoopback(address)) {
-    if (isListedWithin(isLoopback, allowed, address) || allowed.some((entry) => isSameName(entry, host)))
+  if (blocks(...loopback)(address)) {
+    if (isListedWithin(loopback, allowed, address) || allowed.some((entry) => isSameName(entry, host)))
       return undefined;
     return `${subject} is a loopback address, which external_allowed_hosts does not list`;
   }
