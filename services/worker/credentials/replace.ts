@@ -21,11 +21,16 @@ function chunksOf<T>(items: readonly T[], size: number): T[][] {
 
 function writeSecret(context: JobContext, { holding, credential }: Assignment) {
   const { user, live, published } = holding;
-  const revision = user.origin === 'system' ? passwordRevision(live, credential.password, context.now) : undefined;
-  const effect = published && { action: 'rotate', detail: `login ${credential.username}`, event: 'Rotated' };
-  return context.children.apply(resources.Secret, buildSecret(context, holding, credential, { revision }), live, {
-    effect,
-  });
+  const disruptive = user.origin === 'system' || undefined;
+  const revision = disruptive && passwordRevision(live, credential.password, context.now);
+  const effect = published && {
+    action: 'rotate',
+    detail: `login ${credential.username}`,
+    event: 'Rotated',
+    disruptive,
+  };
+  const desired = buildSecret(context, holding, credential, { revision });
+  return context.children.apply(resources.Secret, desired, live, { effect });
 }
 
 /** Swaps the credential in, unless the Secret has come to hold another. Either way `holding` ends up current. */

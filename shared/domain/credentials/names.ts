@@ -39,6 +39,8 @@ export function pendingSecretName({ kind, name }: Named): string {
   return `${name}.pending.${kind.toLowerCase()}.pgherd.io`;
 }
 
+export const isPendingSecretName = (name: string) => /\.pending\.\w+\.pgherd\.io$/.test(name);
+
 const datedSuffix = /^(\d\d)(\d\d)(\d\d)(?:_([1-9]\d*))?$/;
 
 export const dateSuffixLength = 'YYMMDD'.length;

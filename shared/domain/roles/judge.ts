@@ -1,7 +1,13 @@
 import type { Cluster, Problem } from '../../contract/cluster.ts';
 import type { Config } from '../../contract/config/index.ts';
 import type { UserOptions } from '../../contract/manifest/credential-additions.ts';
-import { dateSuffixLength, isNamespaceName, isSecretName, secretNameOf } from '../credentials/names.ts';
+import {
+  dateSuffixLength,
+  isNamespaceName,
+  isPendingSecretName,
+  isSecretName,
+  secretNameOf,
+} from '../credentials/names.ts';
 import { maxNameBytes, nameProblem } from '../sql-names.ts';
 import { parseFlags } from './flags.ts';
 import type { CredentialSpec, DesiredRole, PasswordSource, RoleDefinition } from './model.ts';
@@ -29,7 +35,7 @@ function passwordSource({ secret }: RoleDefinition, { existingSecret }: UserOpti
 
 function credentialProblems({ name, origin }: RoleDefinition, { secret, source, rotation }: CredentialSpec): string[] {
   const problems: string[] = [];
-  if (!isSecretName(secret.name))
+  if (!isSecretName(secret.name) || isPendingSecretName(secret.name))
     problems.push(`${JSON.stringify(secret.name)} cannot name its Secret; set secret.name in userOptions`);
   if (!isNamespaceName(secret.namespace))
     problems.push(`its Secret cannot go to ${JSON.stringify(secret.namespace)}, which is not the name of a namespace`);

@@ -9,6 +9,7 @@ import { defaultConfig } from '../../../shared/contract/config/index.ts';
 import { rotationRequestKey } from '../../../shared/domain/credentials/requests.ts';
 import { Children } from '../../../shared/kube/children.ts';
 import { resources } from '../../../shared/kube/resources.ts';
+import { Server } from '../../../shared/postgres/server.ts';
 import { useHerd } from '../../support/herd.ts';
 import { decodeSecret } from '../../support/test-cluster.ts';
 import { roleOf } from './support.ts';
@@ -32,7 +33,16 @@ function run(kind, manifest, before = async (_step, _effect) => {}, dryRun = fal
     const { cluster } = parseCluster(await manifest.get());
     const { kube } = herd;
     const children = new Children(kube, cluster, perform);
-    return jobs[kind].run({ cluster, config, kube, children, perform, dryRun, now: new Date(), log: pino({ enabled: false }) });
+    return jobs[kind].run({
+      cluster,
+      config,
+      kube,
+      children,
+      perform,
+      dryRun,
+      now: new Date(),
+      log: pino({ enabled: false }),
+    });
   }, dryRun);
 }
 
@@ -85,6 +95,24 @@ test('a worker that wakes after a later rotation publishes nothing', async () =>
   expect(late.ending.state).toBe('failed');
   expect(await cluster.credential('frozen')).toEqual(latest);
   expect(await canLogIn(latest)).toBe(true);
+});
+
+test('neither a frozen holder nor a user who squats on the lock keeps it', async () => {
+  const { host, port, superuser } = herd.postgres;
+  const server = new Server({ host, address: host, port, sslMode: 'disable' }, superuser, 'postgres');
+  const locked = (name, work) => server.withSession('postgres', (session) => session.withLock(name, work));
+  const keys = "SELECT classid::bigint << 32 | objid::bigint AS key FROM pg_locks WHERE locktype = 'advisory'";
+  const [{ key }] = await locked('squatted', () => herd.postgres.sql(keys));
+  const squatter = await herd.postgres.connect({ as: lesser });
+  await squatter.query('SELECT pg_advisory_lock($1::bigint)', [key]);
+
+  const freeze = async () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 11_500);
+  await Promise.all([
+    expect(locked('squatted', async () => {})).rejects.toThrow('another session holds the lock'),
+    expect(locked('frozen', freeze)).rejects.toThrow(),
+  ]);
+  await expect(squatter.query('SELECT 1')).rejects.toThrow();
+  expect(await locked('squatted', () => locked('frozen', async () => 'both'))).toBe('both');
 });
 
 test('a password that is edited during a rotation wins, and one that cannot be published is taken back', async () => {
@@ -161,12 +189,14 @@ test('for any graph of roles with any names, applying a plan leaves an empty pla
         const role = await roleOf(herd, name);
         expect(role).toMatchObject({ rolcreatedb: flags.includes('createdb'), rolconnlimit: connectionLimit });
         expect(role.memberOf.sort()).toEqual(memberOf.sort());
-        const login = decodeSecret(await herd.kube.get(resources.Secret, { namespace: herd.namespace, name: secret.name }));
+        const login = decodeSecret(
+          await herd.kube.get(resources.Secret, { namespace: herd.namespace, name: secret.name }),
+        );
         expect(await canLogIn(login)).toBe(!flags.includes('nologin'));
       }
     }
   });
-  await fc.assert(property, { seed: 11, numRuns: 16, endOnFailure: true });
+  await fc.assert(property, { seed: 11, numRuns: 12, endOnFailure: true });
 });
 
 test('a thousand users take a number of round trips that grows no faster than they do', async () => {

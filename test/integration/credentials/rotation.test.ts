@@ -173,6 +173,18 @@ test('the global switch spares owners and ignored users, and the date drives a t
   await cluster.delete();
 });
 
+test('a dated login ends when its user moves to a Secret of its own', async () => {
+  const userDefaults = { rotation: { overlap: '1s' } };
+  const cluster = await herd.external('moved', { users: { moved: [] }, userDefaults });
+  await cluster.ready();
+  const dated = await rotate(cluster, 'moved');
+  await herd.putSecret('supplied', { password: 'from the vault' });
+  await cluster.edit({ userOptions: { moved: { existingSecret: { name: 'supplied' } } } });
+  await eventually(async () => expect(await role(dated.username)).toBeUndefined());
+  expect(await canLogIn({ username: 'moved', password: 'from the vault' })).toBe(true);
+  await cluster.delete();
+});
+
 test('PostgreSQL ends a replaced password while pgherd is down', async () => {
   const userOptions = { timed: { rotation: { overlap: '3s' } } };
   const cluster = await herd.external('timed', { users: { timed: [] }, userOptions });

@@ -20,7 +20,10 @@ function judge(spec, config = {}, extra?) {
 
 test('prepared databases give the roles, memberships and search paths that Zalando gives', () => {
   const schemas = { sales: { defaultUsers: true }, log: { defaultRoles: false } };
-  const { role, roles } = judge({ preparedDatabases: { shop: { schemas } } }, { additional_owner_roles: ['cron_admin'] });
+  const { role, roles } = judge(
+    { preparedDatabases: { shop: { schemas } } },
+    { additional_owner_roles: ['cron_admin'] },
+  );
   expect(roles.filter(({ origin }) => origin === 'prepared')).toHaveLength(9);
   expect(role('shop_owner')).toMatchObject({
     admin: 'admin',
@@ -52,7 +55,10 @@ test.each([
   [{ userOptions: { bad: { secret: { keys: { dsn: '{pasword}' } } } } }, '{pasword} is none of'],
   [{ userOptions: { bad: { secret: { annotations: { 'pgherd.io/owner': 'x' } } } } }, 'reserved'],
   [{ userOptions: { bad: { existingSecret: { name: 's' }, rotation: { interval: '1d' } } } }, 'cannot go with'],
-  [{ userOptions: { bad: { secret: { name: 'postgres.my-db.credentials.postgresql.acid.zalan.do' } } } }, 'would share'],
+  [
+    { userOptions: { bad: { secret: { name: 'postgres.my-db.credentials.postgresql.acid.zalan.do' } } } },
+    'would share',
+  ],
 ])('%j holds back its user alone', (spec, message) => {
   const { held, problems, role } = judge({ ...spec, users: { good: [], bad: [], ...spec.users } });
   expect([[...held], problems]).toEqual([['bad'], [expect.stringContaining(message)]]);
@@ -76,7 +82,12 @@ describe('rotation', () => {
     ['the global switch, for an owner', { databases: { shop: 'app' } }, global, ['inPlace', undefined, 180]],
     ['a short retention', listed, { password_rotation_user_retention: 1 }, ['dated', 90, 180]],
     ['both lists', { ...listed, usersWithInPlaceSecretRotation: ['app'] }, {}, ['inPlace', 90, 180]],
-    ['ignoring', { ...own({ interval: '1d' }), usersIgnoringSecretRotation: ['app'] }, global, ['inPlace', undefined, 180]],
+    [
+      'ignoring',
+      { ...own({ interval: '1d' }), usersIgnoringSecretRotation: ['app'] },
+      global,
+      ['inPlace', undefined, 180],
+    ],
     ['an interval', own({ interval: '100d' }), {}, ['dated', 100, 200]],
     ['an overlap alone', own({ overlap: '1d' }), {}, ['dated', undefined, 1]],
     ['defaults', { ...own({ overlap: '2d' }), userDefaults: { rotation: { interval: '7d' } } }, {}, ['dated', 7, 2]],
@@ -86,7 +97,10 @@ describe('rotation', () => {
   });
 
   test('a system role keeps its name, and only a list or its own options rotate it', () => {
-    const { role } = judge({ usersWithSecretRotation: ['postgres'], userDefaults: { rotation: { interval: '1d' } } }, global);
+    const { role } = judge(
+      { usersWithSecretRotation: ['postgres'], userDefaults: { rotation: { interval: '1d' } } },
+      global,
+    );
     expect(role('postgres').credential.rotation).toMatchObject({ mode: 'inPlace', intervalMs: 90 * day });
     expect(role('standby').credential.rotation.intervalMs).toBeUndefined();
   });

@@ -4,7 +4,12 @@ import { expect, test } from 'vitest';
 import { defaultConfig } from '../../../shared/contract/config/index.ts';
 import { addressRefusal } from '../../../shared/domain/allowed-hosts.ts';
 import { connectionDetails } from '../../../shared/domain/credentials/connection.ts';
-import { isSecretName, nextDatedLogin, parseDatedLogin, templatedSecretName } from '../../../shared/domain/credentials/names.ts';
+import {
+  isSecretName,
+  nextDatedLogin,
+  parseDatedLogin,
+  templatedSecretName,
+} from '../../../shared/domain/credentials/names.ts';
 import { renderTemplate } from '../../../shared/domain/credentials/template.ts';
 import { formatComment, parseComment } from '../../../shared/domain/roles/marker.ts';
 
@@ -13,7 +18,10 @@ const text = fc.string({ unit: fc.oneof(awkward, fc.constantFrom(...'aZ0_-.')), 
 const holds = (property, numRuns = 300) => fc.assert(property, { seed: 5, numRuns });
 
 test('a URI gives back the login and the database that went into it', () => {
-  const cluster = { kind: 'ExternalPostgres', spec: { server: { host: '2001:db8::1', port: 5433, sslMode: 'require' } } };
+  const cluster = {
+    kind: 'ExternalPostgres',
+    spec: { server: { host: '2001:db8::1', port: 5433, sslMode: 'require' } },
+  };
   const database = text.map((name) => `d${name}`);
   holds(
     fc.property(text, text, database, (username, password, dbname) => {

@@ -42,7 +42,11 @@ export const passwordRotation: Job = {
 
     const dated = await writeDates(context, holdings);
     const wake = dated ? (['secret-sync'] as const) : [];
-    const concerns = (holding: Holding) => needsServer(context, holding);
+    // A Secret that was swapped for another has forgotten its past, but the status has not.
+    const hadLogins = new Set(
+      cluster.status.users?.flatMap(({ name, login, oldLogins }) => (login || oldLogins ? [name] : [])),
+    );
+    const concerns = (holding: Holding) => hadLogins.has(holding.user.name) || needsServer(context, holding);
     if (!holdings.some(concerns)) return done({ details: details(), wake, recheck: earliest(dueDates(holdings)) });
 
     const outcome = await withAccess(context, desired, (server) => {
