@@ -96,7 +96,8 @@ function describeObservation({ type, object, change }: ObservationEvent): string
 function describeJob({ state, report, effects, effectCount }: EventOf<'JobCompleted'>): string {
   const made = describeEffects(effects, effectCount);
   if (state === 'done') return made || 'nothing to change';
-  const trouble = report ? `${state}: ${report.message || report.reason}` : `${state}, as before`;
+  const cause = report && (report.message || report.reason);
+  const trouble = cause ? `${state}: ${cause}`.replace(/^waiting: waiting/, 'waiting') : `${state}, as before`;
   return made ? `${made}; ${trouble}` : trouble;
 }
 

@@ -1,6 +1,7 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { request } from 'undici';
-import { writeKubeconfig } from '../../services/sandbox/kubernetes.ts';
+import { withToken } from '../../shared/kube/reviews.ts';
 import type { Herd } from './herd.ts';
 
 export const onManifests = (...verbs: string[]) => ({
@@ -33,7 +34,9 @@ export async function createPerson(herd: Herd, name: string, grants: Record<stri
   const path = `/api/v1/namespaces/${herd.namespace}/serviceaccounts/${name}/token`;
   const { token } = (await herd.kube.request<{ status: { token: string } }>({ method: 'POST', path, body: {} })).status;
   const kubeconfig = join(herd.dir, `${name}.kubeconfig`);
-  writeKubeconfig(kubeconfig, { ...herd.api, token, namespace: herd.namespace });
+  const config = withToken(herd.kube.kubeConfig, token);
+  config.contexts = config.contexts.map((context) => ({ ...context, namespace: herd.namespace }));
+  writeFileSync(kubeconfig, config.exportConfig());
   return { user: `system:serviceaccount:${herd.namespace}:${name}`, token, kubeconfig };
 }
 

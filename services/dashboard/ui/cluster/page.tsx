@@ -37,9 +37,9 @@ export function ClusterPage({ kind, namespace, name }: { kind: string; namespace
               {(answer) => (
                 <>
                   <Facts {...answer} />
-                  <Conditions {...answer} />
                   {kind === 'postgresql' && <Members {...answer} />}
                   <Users {...answer} />
+                  <Conditions {...answer} />
                 </>
               )}
             </Loaded>

@@ -1,52 +1,54 @@
 import { Badge, Group, Text, TextInput } from '@mantine/core';
-import { CircleCheck, CircleX, Clock, Server, Users as UsersIcon } from 'lucide-react';
+import { Clock, Server, Users as UsersIcon } from 'lucide-react';
 import { useState } from 'react';
 import type { ClusterAnswer } from '../../../../shared/contract/api.ts';
 import type { Condition } from '../../../../shared/contract/status.ts';
 import type { MemberStatus, UserStatus } from '../../../../shared/contract/status-details.ts';
+import { troubleOf } from '../../../../shared/domain/health.ts';
 import { isOverdue } from '../../../../shared/domain/rotation-calendar.ts';
 import { shortBytes } from '../../../../shared/domain/wording.ts';
 import { type Column, Pager, Panel, Rows } from '../components/layout.tsx';
 import { Empty } from '../components/states.tsx';
-import { Nothing, Prose, When } from '../components/values.tsx';
+import { Nothing, Prose, stateStyles, When } from '../components/values.tsx';
 import { RotateButton } from './actions.tsx';
 
-const conditionColumns: Column<Condition>[] = [
-  {
-    head: 'Condition',
-    width: 170,
-    cell: ({ type, status }) => (
-      <Group gap={8} wrap="nowrap">
-        {status === 'True' ? (
-          <CircleCheck size={16} color="var(--mantine-color-teal-6)" role="img" aria-label="true" />
-        ) : (
-          <CircleX size={16} color="var(--mantine-color-red-6)" role="img" aria-label="false" />
-        )}
-        {type}
-      </Group>
-    ),
-  },
-  {
-    head: 'Reason',
-    cell: ({ reason, message }) => (
-      <>
-        {reason}
-        <Text size="xs" c="dimmed">
-          <Prose text={message} />
-        </Text>
-      </>
-    ),
-  },
-  { head: 'Since', numeric: true, cell: ({ lastTransitionTime }) => <When time={lastTransitionTime} color="dimmed" /> },
-];
+function ConditionName({ type, status, troubled }: Condition & { troubled: boolean }) {
+  const { color, icon: Icon } = stateStyles[status === 'True' ? 'Ready' : troubled ? 'Failing' : 'Progressing'];
+  return (
+    <Group gap={8} wrap="nowrap">
+      <Icon size={16} color={`var(--mantine-color-${color}-6)`} role="img" aria-label={status} />
+      {type}
+    </Group>
+  );
+}
 
-export function Conditions({ status: { conditions = [] } }: ClusterAnswer) {
+export function Conditions({ status }: ClusterAnswer) {
+  const troubled = troubleOf(status) !== undefined;
   // These two repeat another condition, for the sake of deploy tools.
-  const rows = conditions.filter(({ type }) => type !== 'Stalled' && type !== 'Reconciling');
+  const rows = status.conditions?.filter(({ type }) => type !== 'Stalled' && type !== 'Reconciling') ?? [];
+  const columns: Column<Condition>[] = [
+    { head: 'Condition', width: 170, cell: (condition) => <ConditionName {...condition} troubled={troubled} /> },
+    {
+      head: 'Reason',
+      cell: ({ reason, message }) => (
+        <>
+          {reason}
+          <Text size="xs" c="dimmed">
+            <Prose text={message} />
+          </Text>
+        </>
+      ),
+    },
+    {
+      head: 'Since',
+      numeric: true,
+      cell: ({ lastTransitionTime }) => <When time={lastTransitionTime} color="dimmed" />,
+    },
+  ];
   return (
     <Panel title="Conditions">
       {rows.length > 0 ? (
-        <Rows rows={rows} columns={conditionColumns} keyOf={({ type }) => type} />
+        <Rows rows={rows} columns={columns} keyOf={({ type }) => type} />
       ) : (
         <Empty icon={Clock} title="No status yet" />
       )}

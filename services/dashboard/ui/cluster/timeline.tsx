@@ -12,7 +12,8 @@ import { Prose, When } from '../components/values.tsx';
 const lengths = [60, 250, 1000];
 const jobColors = { done: 'teal', waiting: 'blue', stalled: 'red', failed: 'red' };
 
-const isQuiet = ({ job }: HistoryRecord) => job?.state === 'done' && job.effectCount === 0;
+/** A periodic check that found nothing would bury the changes. */
+const isWorthShowing = ({ record, jobs }: TimelineEntry) => !record.job || jobs.some(({ quiet }) => !quiet);
 
 export function Timeline(target: { kind: string; namespace: string; name: string }) {
   const [step, setStep] = useState(0);
@@ -21,12 +22,12 @@ export function Timeline(target: { kind: string; namespace: string; name: string
     <Panel title="Timeline">
       <Loaded query={query}>
         {({ records, more }) => {
-          const entries = timelineOf(records).filter(({ record }) => !isQuiet(record));
+          const entries = timelineOf(records).filter(isWorthShowing);
           if (entries.length === 0 && !more)
             return <Empty icon={History} title="No history is kept for this cluster" />;
           return (
             <Stack p="md">
-              <Line bulletSize={12} lineWidth={2}>
+              <Line bulletSize={12} lineWidth={2} mt={4}>
                 {entries.map((entry) => (
                   <Line.Item key={entry.record.id} mt={entry === entries[0] ? 0 : 'md'}>
                     <Entry {...entry} />
@@ -58,8 +59,7 @@ const causes: Record<string, string> = {
 };
 
 function Entry({ record, jobs }: TimelineEntry) {
-  const all = record.job ? [record] : jobs;
-  const quiet = [...new Set(all.filter(isQuiet).map(({ job }) => job?.kind))];
+  const quiet = [...new Set(jobs.filter(({ quiet }) => quiet).map(({ job }) => job?.kind))];
   const title = record.job
     ? (causes[record.job.cause] ?? 'a change of the configuration, or an earlier one')
     : record.summary;
@@ -77,8 +77,8 @@ function Entry({ record, jobs }: TimelineEntry) {
         </Text>
         <When time={record.time} color="dimmed" />
       </Group>
-      {all
-        .filter((job) => !isQuiet(job))
+      {jobs
+        .filter(({ quiet }) => !quiet)
         .map((job) => (
           <Job key={job.id} {...job} />
         ))}

@@ -26,7 +26,7 @@ const colors = [
 ];
 const spans = ['5', '15', '60'].map((value) => ({ value, label: `${value} min` }));
 
-const amount = (value: number) => value.toLocaleString(undefined, { maximumFractionDigits: 1 });
+const amount = (value: number) => value.toLocaleString(undefined, { maximumFractionDigits: 2 });
 const duration = (ms: number) => (ms < 10 ? `${amount(ms)} ms` : shortDuration(ms));
 const total = ({ activity }: Queue, measure: keyof QueueActivity) =>
   activity.reduce((sum, step) => sum + step[measure], 0);

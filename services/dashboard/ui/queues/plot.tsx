@@ -32,7 +32,7 @@ function axesFor(dark: boolean, format: PlotProps['format']): UPlot.Axis[] {
       grid: { show: false },
       values: (_, ticks) => ticks.map(clock),
     },
-    { ...axis, size: 56, values: (_, ticks) => ticks.map(format) },
+    { ...axis, size: 60, values: (_, ticks) => ticks.map(format) },
   ];
 }
 
@@ -57,12 +57,10 @@ export function Plot({ title, times, series, format }: PlotProps) {
     const options: UPlot.Options = {
       width,
       height,
-      series: [
-        { label: '', value: (_, time) => (time === null ? '' : new Date(time * 1000).toLocaleTimeString()) },
-        ...drawn,
-      ],
+      series: [{ value: (_, time) => (time === null ? '' : new Date(time * 1000).toLocaleTimeString()) }, ...drawn],
       axes: axesFor(dark, format),
       scales: { y: { range: (_plot, _min, max) => [0, Math.max(max * 1.1, 1)] } },
+      legend: { markers: { width: 0, fill: (_, index) => drawn[index - 1]?.stroke ?? '' } },
       cursor: { y: false, drag: { x: false }, sync: { key: 'queues' } },
     };
     const created = new UPlot(options, undefined, target.current);
@@ -76,7 +74,7 @@ export function Plot({ title, times, series, format }: PlotProps) {
 
   return (
     <Panel title={title}>
-      <Box p="sm" mih={height + 70}>
+      <Box p="sm" mih={height + 56}>
         <div ref={frame}>
           <div ref={target} />
         </div>
