@@ -1,14 +1,7 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
+import { findOnPath } from './on-path.ts';
 
-const names = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
-
-/** Undefined on a machine without one. */
-export const chromiumPath = (process.env.PATH ?? '')
-  .split(delimiter)
-  .flatMap((directory) => names.map((name) => join(directory, name)))
-  .find(existsSync);
+export const chromiumPath = findOnPath(['chromium', 'chromium-browser', 'google-chrome'], "the dashboard's pages");
 
 export function launchBrowser() {
   return chromium.launch({ executablePath: chromiumPath, args: ['--disable-gpu', '--disable-quic'] });

@@ -63,11 +63,16 @@ describe('status', () => {
     expect(one.stdout).toMatch(/app +app +\S.* in 90 d +app\.shop\.credentials/);
   });
 
+  test('asks which kind is meant where a name is ambiguous', async () => {
+    const twin = await herd.postgresql('shop', {}, { annotations: { 'acid.zalan.do/controller': 'another' } });
+    onTestFinished(() => twin.delete());
+    expect((await cli('status shop')).stderr).toContain('write postgresql/shop or externalpostgres/shop');
+  });
+
   test('agrees with the dashboard, also on an invalid field that no running job reads', async () => {
-    const idle = await herd.postgresql('shop');
+    const idle = await herd.postgresql('idle');
     onTestFinished(() => idle.delete());
     await idle.ready();
-    expect((await cli('status shop')).stderr).toContain('write postgresql/shop or externalpostgres/shop');
     const verdicts = (items) =>
       items.map(({ cluster, state, reason, message }) => ({ cluster, state, reason, message }));
     const agree = (failing: number) =>

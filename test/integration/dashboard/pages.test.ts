@@ -4,9 +4,6 @@ import { chromiumPath, launchBrowser } from '../../support/browser.ts';
 import { eventually, useHerd } from '../../support/herd.ts';
 import { createPerson, onManifests } from '../../support/people.ts';
 
-if (!chromiumPath)
-  process.stderr.write("The dashboard's browser tests are skipped: there is no Chromium or Chrome on PATH.\n");
-
 describe.skipIf(!chromiumPath)('in a browser', () => {
   const herd = useHerd({ postgres: true, namespaces: ['other'], config: { inherited_annotations: 'environment' } });
   const markup = '<img src=x onerror=alert(1)>';

@@ -3,7 +3,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { installPrograms } from '../../../services/sandbox/programs.ts';
+import { readReport, recordCompletion } from '../../../shared/event-log/reports.ts';
+import { findOnPath } from '../../support/on-path.ts';
 import { eventually, useHerd } from '../../support/herd.ts';
 import { createPerson, onManifests } from '../../support/people.ts';
 
@@ -67,13 +68,20 @@ test('a rejected configuration shows until it is fixed', async () => {
   await expect.poll(() => sample(dispatcher, 'pgherd_config_rejected')).toBe(0);
 });
 
-test('a rotation that cannot run counts as overdue', async () => {
-  expect(await sample(dispatcher, 'pgherd_rotations_overdue')).toBe(0);
-  await herd.postgres.stop();
-  await herd.putSecret(shop.secretName('app'), { nextRotation: '2020-01-01T00:00:00Z' });
-  await expect.poll(() => sample(dispatcher, 'pgherd_rotations_overdue')).toBe(1);
-  await herd.postgres.start();
-  await expect.poll(() => sample(dispatcher, 'pgherd_rotations_overdue')).toBe(0);
+test('rotations and backups are judged by the dates that their jobs last reported', async () => {
+  const gauges = () => Promise.all(['rotations_overdue', 'backups_failing', 'backup_oldest_seconds'].map((name) => sample(dispatcher, `pgherd_${name}`)));
+  expect(await gauges()).toEqual([0, 0, 0]);
+  await shop.annotate({ 'pgherd.io/paused': 'true' });
+  await shop.condition('Ready', { reason: 'Paused' });
+
+  // In place of waiting for days.
+  const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000).toISOString();
+  const details = { users: [{ name: 'app', nextRotation: daysAgo(1) }], backup: { lastSuccess: daysAgo(3), lastFailure: daysAgo(2) } };
+  const job = 'password-rotation';
+  const report = { ...(await readReport(herd.redis, shop.uid, job)), details };
+  const rest = { cause: 'timer', priority: 0, waitedMs: 0, durationMs: 0, effects: [], effectCount: 0, wake: [] };
+  await recordCompletion(herd.redis, { type: 'JobCompleted', cluster: shop, job, state: 'done', report, ...rest });
+  await expect.poll(gauges).toEqual([1, 1, expect.closeTo(3 * 86_400, -4)]);
 });
 
 test('the alerts, the Grafana dashboard and the docs know the metrics that exist', async () => {
@@ -89,13 +97,10 @@ test('the alerts, the Grafana dashboard and the docs know the metrics that exist
   }
 });
 
-// conda-forge has no Prometheus for other platforms.
-describe.runIf(process.platform === 'linux' && process.arch === 'x64')('promtool', () => {
-  let promtool: (args: string[], input?: string) => string;
-  beforeAll(async () => {
-    const bin = await installPrograms({ env: process.env, packages: ['prometheus=2.34.0'] });
-    promtool = (args, input) => execFileSync(join(bin, 'promtool'), args, { input, encoding: 'utf8' });
-  });
+const promtoolPath = findOnPath(['promtool'], 'the checks of the alerts');
+
+describe.skipIf(!promtoolPath)('promtool', () => {
+  const promtool = (args: string[], input?: string) => execFileSync(promtoolPath, args, { input, encoding: 'utf8' });
 
   test('finds no fault in what each service exposes', async () => {
     for (const service of [herd.pgherd, dispatcher, worker])
