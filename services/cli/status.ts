@@ -104,6 +104,17 @@ function describe(row: Row): string {
       ]),
     ),
     ...section(
+      'Old logins',
+      ['NAME', 'CONNECTIONS', 'ENDS'],
+      users
+        .flatMap(({ oldLogins = [] }) => oldLogins)
+        .map(({ name, connections, validUntil }) => [
+          name,
+          String(connections),
+          validUntil ? when(validUntil) : 'on request',
+        ]),
+    ),
+    ...section(
       'Logical backup',
       ['LAST SUCCESS', 'LAST FAILURE'],
       backup ? [[when(backup.lastSuccess), when(backup.lastFailure)]] : [],

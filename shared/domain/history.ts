@@ -9,8 +9,8 @@ import {
   type ObservationEvent,
   timeOf,
 } from '../contract/events.ts';
-import type { Effect } from '../contract/jobs.ts';
 import { requests } from '../contract/markers.ts';
+import { describeEffects } from './effect-summary.ts';
 import { annotationPath, deletionPath, pausedDigest } from './manifest-digests.ts';
 
 const requesterPath = annotationPath(requests.requestedBy);
@@ -87,7 +87,7 @@ function describePath(path: string): string {
 
 function describeObservation({ type, object, change }: ObservationEvent): string {
   const what = type.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter}`).toLowerCase();
-  if (!object) return `${what} while pgherd was not watching`;
+  if (!object) return `${what}, or first seen, before the watcher started`;
   const [kind, name = ''] = object.split(' ');
   if (type === 'PrimaryChanged') return `${what}: ${kind} ${code(name)}`;
   return `${kind} ${code(name)} ${type === 'PodsChanged' && change === 'edited' ? 'changed state' : change}`;
@@ -99,32 +99,6 @@ function describeJob({ state, report, effects, effectCount }: EventOf<'JobComple
   const cause = report && (report.message || report.reason);
   const trouble = cause ? `${state}: ${cause}`.replace(/^waiting: waiting/, 'waiting') : `${state}, as before`;
   return made ? `${made}; ${trouble}` : trouble;
-}
-
-/** Such as `4 Secrets updated, Role app created`. */
-export function describeEffects(effects: readonly Effect[], count: number): string {
-  const groups = new Map<string, [Effect, ...Effect[]]>();
-  for (const effect of effects) {
-    const key = `${effect.action} ${effect.kind}`;
-    groups.set(key, [effect, ...(groups.get(key) ?? [])]);
-  }
-  const phrases = [...groups.values()].map(([{ action, kind, name }, ...others]) => {
-    const subject = others.length === 0 ? `${kind} ${code(name)}` : `${others.length + 1} ${kind.replace(/s?$/, 's')}`;
-    return `${subject} ${pastTense(action)}`;
-  });
-  return [...phrases, ...(count > effects.length ? [`and ${count - effects.length} more`] : [])].join(', ');
-}
-
-const irregularVerbs: Record<string, string> = {
-  drop: 'dropped',
-  stop: 'stopped',
-  set: 'set',
-  reset: 'reset',
-  take: 'taken',
-};
-
-function pastTense(action: string): string {
-  return action.replace(/^\w+/, (verb) => irregularVerbs[verb] ?? `${verb.replace(/e$/, '').replace(/y$/, 'i')}ed`);
 }
 
 const code = (text: string) => `\`${text}\``;

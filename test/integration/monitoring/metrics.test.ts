@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { readReport, recordCompletion } from '../../../shared/event-log/reports.ts';
-import { findOnPath } from '../../support/on-path.ts';
 import { eventually, useHerd } from '../../support/herd.ts';
+import { findOnPath } from '../../support/on-path.ts';
 import { createPerson, onManifests } from '../../support/people.ts';
 
 const herd = useHerd({ postgres: true, services: ['watcher'] });
@@ -69,14 +69,22 @@ test('a rejected configuration shows until it is fixed', async () => {
 });
 
 test('rotations and backups are judged by the dates that their jobs last reported', async () => {
-  const gauges = () => Promise.all(['rotations_overdue', 'backups_failing', 'backup_oldest_seconds'].map((name) => sample(dispatcher, `pgherd_${name}`)));
+  const gauges = () =>
+    Promise.all(
+      ['rotations_overdue', 'backups_failing', 'backup_oldest_seconds'].map((name) =>
+        sample(dispatcher, `pgherd_${name}`),
+      ),
+    );
   expect(await gauges()).toEqual([0, 0, 0]);
   await shop.annotate({ 'pgherd.io/paused': 'true' });
   await shop.condition('Ready', { reason: 'Paused' });
 
   // In place of waiting for days.
   const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000).toISOString();
-  const details = { users: [{ name: 'app', nextRotation: daysAgo(1) }], backup: { lastSuccess: daysAgo(3), lastFailure: daysAgo(2) } };
+  const details = {
+    users: [{ name: 'app', nextRotation: daysAgo(1) }],
+    backup: { lastSuccess: daysAgo(3), lastFailure: daysAgo(2) },
+  };
   const job = 'password-rotation';
   const report = { ...(await readReport(herd.redis, shop.uid, job)), details };
   const rest = { cause: 'timer', priority: 0, waitedMs: 0, durationMs: 0, effects: [], effectCount: 0, wake: [] };

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { HistoryIndex } from '../../../services/dashboard/history-index.ts';
-import { describeEffects, isNews, recordOf } from '../../../shared/domain/history.ts';
+import { describeEffects } from '../../../shared/domain/effect-summary.ts';
+import { isNews, recordOf } from '../../../shared/domain/history.ts';
 import { pausedDigest } from '../../../shared/domain/manifest-digests.ts';
 import { signature, signerOf } from '../../../shared/domain/requester.ts';
 import { timelineOf } from '../../../shared/domain/timeline.ts';
@@ -30,7 +31,7 @@ test.each([
     { type: 'ServiceDrifted', cluster, digest: 'a', object: 'Service shop', change: 'deleted' },
     'Service `shop` deleted',
   ],
-  [{ type: 'SecretEdited', cluster, digest: 'a' }, 'secret edited while pgherd was not watching'],
+  [{ type: 'SecretEdited', cluster, digest: 'a' }, 'secret edited, or first seen, before the watcher started'],
   [
     { type: 'ConfigChanged', digests: { a: '', b: '', c: '', d: '', e: '' } },
     'configuration changed: `a`, `b`, `c`, `d` and 1 more',
@@ -50,13 +51,17 @@ test('a record holds no digest, since that of a short value gives it away', () =
 test('effects are counted by what was done to which kind', () => {
   const effect = (action, kind, name = 'x') => ({ action, kind, name });
   const effects = [
+    effect('create', 'Secret', 'pending'),
     effect('update', 'Secret'),
     effect('drop', 'Role', 'old'),
-    effect('update', 'Secret'),
+    effect('update', 'Secret', 'y'),
+    effect('set the password of', 'Role', 'r'.repeat(40)),
+    effect('mark', 'Role', 'r'.repeat(40)),
+    effect('delete', 'Secret', 'pending'),
     effect('switch over', 'Patroni'),
   ];
   expect(describeEffects(effects, 60)).toBe(
-    '2 Secrets updated, Role `old` dropped, Patroni `x` switched over, and 56 more',
+    '2 Secrets updated, Role `old` dropped, 1 Role updated, Patroni `x` switched over, and 52 more',
   );
 });
 

@@ -59,7 +59,9 @@ const causes: Record<string, string> = {
 };
 
 function Entry({ record, jobs }: TimelineEntry) {
-  const quiet = [...new Set(jobs.filter(({ quiet }) => quiet).map(({ job }) => job?.kind))];
+  const shown = jobs.filter(({ quiet }) => !quiet);
+  const kinds = new Set(jobs.map(({ job }) => job?.kind));
+  const quiet = [...kinds].filter((kind) => !shown.some(({ job }) => job?.kind === kind));
   const title = record.job
     ? (causes[record.job.cause] ?? 'a change of the configuration, or an earlier one')
     : record.summary;
@@ -77,11 +79,9 @@ function Entry({ record, jobs }: TimelineEntry) {
         </Text>
         <When time={record.time} color="dimmed" />
       </Group>
-      {jobs
-        .filter(({ quiet }) => !quiet)
-        .map((job) => (
-          <Job key={job.id} {...job} />
-        ))}
+      {shown.map((job) => (
+        <Job key={job.id} {...job} />
+      ))}
       {quiet.length > 0 && (
         <Text size="xs" c="dimmed">
           Nothing to change for {quiet.join(', ')}
