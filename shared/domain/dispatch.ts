@@ -1,7 +1,7 @@
 import type { ClusterRef } from '../contract/cluster.ts';
 import { type EventOf, type FleetEvent, isManifestEvent, isObservation, type Tombstone } from '../contract/events.ts';
 import { type JobKind, reconcileKinds } from '../contract/jobs.ts';
-import { type ClusterView, type Fleet, isDeleting, outstandingJobs } from './fleet.ts';
+import { type ClusterView, type Fleet, isDeleting, isPaused, outstandingJobs } from './fleet.ts';
 import { isSpecPath } from './manifest-digests.ts';
 import { jobsAffectedByConfig, routes } from './routes.ts';
 
@@ -33,8 +33,9 @@ export function workFor(event: FleetEvent, fleet: Fleet): Work[] {
   if (!Object.keys(event.digests).some(isSpecPath)) return affected;
   // An edit that makes the manifest valid frees jobs that it does not otherwise affect, and some have never run.
   const stuck = reconcileKinds.filter((kind) => (view.reports[kind]?.state ?? 'stalled') === 'stalled');
-  // Somebody has to move `observedGeneration`, even if no job has anything to do.
-  return [...affected, ...work(view, affected.length > 0 ? stuck : [...stuck, 'status'], priorities.edit)];
+  // Somebody has to move `observedGeneration`, even if no job has anything to do, or may do it.
+  const reported = affected.length > 0 && !isPaused(view);
+  return [...affected, ...work(view, reported ? stuck : [...stuck, 'status'], priorities.edit)];
 }
 
 /** These come by the hundred from a deploy tool, and must not delay a person's edit. */
