@@ -153,8 +153,9 @@ export interface QueueDepth {
   delayed: number;
 }
 
-/** What one queue did in one step of time. */
+/** What one queue did during one point of a plot. */
 export interface QueueActivity {
+  /** The greatest. */
   depth: number;
   jobs: number;
   failures: number;
@@ -165,8 +166,8 @@ export interface QueueActivity {
 export const queuesQuerySchema = z.object({ minutes: z.coerce.number().int().min(1).max(60).default(15) });
 
 export interface QueuesAnswer {
-  stepSeconds: number;
-  /** The start of each step, in seconds. */
+  pointSeconds: number;
+  /** The start of each point, in seconds. */
   times: number[];
   queues: (QueueDepth & { name: string; oldestMs: number; workers: number; activity: QueueActivity[] })[];
   workers: { name: string; address: string; connectedSeconds: number; queues: string[] }[];

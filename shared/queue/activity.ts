@@ -6,8 +6,9 @@ import { pause } from '../runtime/retry.ts';
 
 // The last hour of the queues, for the dashboard's plots. The log cannot give it: jobs that change nothing are left out.
 
-export const stepSeconds = 5;
-const keptSeconds = 3660;
+const stepSeconds = 5;
+const maxPoints = 60;
+const keptSeconds = 3720;
 
 type Measure = keyof QueueActivity;
 
@@ -45,17 +46,28 @@ export class ActivityTally {
   }
 }
 
-/** The steps of the last minutes, without the one that is under way. */
+/** The last minutes as points of several steps each, without the point that is under way. */
 export async function readActivity(redis: Redis, minutes: number) {
-  const count = (minutes * 60) / stepSeconds;
-  const first = stepAt(Date.now()) - count * stepSeconds;
-  const times = Array.from({ length: count }, (_, index) => first + index * stepSeconds);
-  const commands = redis.pipeline(times.map((time) => ['hgetall', keys.activity(time)]));
+  const stepsPerPoint = Math.ceil((minutes * 60) / stepSeconds / maxPoints);
+  const pointSeconds = stepsPerPoint * stepSeconds;
+  const end = Math.floor(Date.now() / 1000 / pointSeconds) * pointSeconds;
+  const count = Math.floor((minutes * 60) / pointSeconds);
+  const times = Array.from({ length: count }, (_, index) => end - (count - index) * pointSeconds);
+  const commands = redis.pipeline();
+  for (let time = end - count * pointSeconds; time < end; time += stepSeconds) commands.hgetall(keys.activity(time));
   const steps = (await execute(commands)) as Record<string, string>[];
-  const of = (queue: string): QueueActivity[] =>
-    steps.map((step) => {
-      const read = (measure: Measure) => Number(step[`${queue}:${measure}`] ?? 0);
-      return { depth: read('depth'), jobs: read('jobs'), failures: read('failures'), waitedMs: read('waitedMs') };
-    });
-  return { times, of };
+  const of = (queue: string) =>
+    times.map((_, index) => merged(queue, steps.slice(index * stepsPerPoint, (index + 1) * stepsPerPoint)));
+  return { pointSeconds, times, of };
+}
+
+function merged(queue: string, steps: Record<string, string>[]): QueueActivity {
+  const values = (measure: Measure) => steps.map((step) => Number(step[`${queue}:${measure}`] ?? 0));
+  const sum = (measure: Measure) => values(measure).reduce((total, value) => total + value, 0);
+  return {
+    depth: Math.max(...values('depth')),
+    jobs: sum('jobs'),
+    failures: sum('failures'),
+    waitedMs: sum('waitedMs'),
+  };
 }

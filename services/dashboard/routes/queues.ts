@@ -1,7 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import { type QueuesAnswer, queuesQuerySchema } from '../../../shared/contract/api.ts';
 import { jobKinds } from '../../../shared/contract/jobs.ts';
-import { readActivity, stepSeconds } from '../../../shared/queue/activity.ts';
+import { readActivity } from '../../../shared/queue/activity.ts';
 import { depthOf, oldestWaitMs } from '../../../shared/queue/depth.ts';
 import type { Queues } from '../../../shared/queue/queues.ts';
 import type { Dashboard } from '../dashboard.ts';
@@ -18,7 +18,7 @@ export function queueRoutes(app: FastifyInstance, { gate, redis, queues }: Dashb
       workers: workers.filter((worker) => worker.queues.includes(name)).length,
       activity: activity.of(name),
     }));
-    return { stepSeconds, times: activity.times, queues: await Promise.all(rows), workers };
+    return { pointSeconds: activity.pointSeconds, times: activity.times, queues: await Promise.all(rows), workers };
   });
 }
 

@@ -51,7 +51,8 @@ export function Shell({ session, children }: { session: SessionAnswer; children:
                   px="sm"
                   variant={path === current ? 'light' : 'subtle'}
                   color={path === current ? undefined : 'gray'}
-                  leftSection={<Icon size={16} className="mantine-visible-from-sm" />}
+                  leftSection={<Icon size={16} />}
+                  classNames={{ section: 'mantine-visible-from-sm' }}
                   title={`${label} (${key})`}
                   aria-keyshortcuts={key}
                   aria-current={path === current ? 'page' : undefined}

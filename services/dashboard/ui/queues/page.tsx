@@ -27,7 +27,8 @@ const colors = [
 const spans = ['5', '15', '60'].map((value) => ({ value, label: `${value} min` }));
 
 const amount = (value: number) => value.toLocaleString(undefined, { maximumFractionDigits: 2 });
-const duration = (ms: number) => (ms < 10 ? `${amount(ms)} ms` : shortDuration(ms));
+const duration = (ms: number) =>
+  ms < 1000 ? `${amount(ms < 10 ? ms : Math.round(ms))} ms` : `${amount(Math.round(ms / 100) / 10)} s`;
 const total = ({ activity }: Queue, measure: keyof QueueActivity) =>
   activity.reduce((sum, step) => sum + step[measure], 0);
 
@@ -43,7 +44,7 @@ const queueColumns: Column<Queue>[] = [
   },
   { head: 'Waiting', numeric: true, cell: ({ waiting }) => amount(waiting) },
   { head: 'Active', numeric: true, cell: ({ active }) => amount(active) },
-  { head: 'Oldest', numeric: true, cell: ({ oldestMs }) => (oldestMs > 0 ? duration(oldestMs) : <Nothing />) },
+  { head: 'Oldest', numeric: true, cell: ({ oldestMs }) => (oldestMs > 0 ? shortDuration(oldestMs) : <Nothing />) },
   { head: 'Jobs', numeric: true, cell: (queue) => amount(total(queue, 'jobs')) },
   { head: 'Failures', numeric: true, cell: (queue) => amount(total(queue, 'failures')) },
   { head: 'Workers', numeric: true, cell: ({ workers }) => workers || <Badge color="red">none</Badge> },
@@ -67,7 +68,7 @@ export function QueuesPage() {
   );
 }
 
-function Overview({ times, stepSeconds, workers, ...answer }: QueuesAnswer) {
+function Overview({ times, pointSeconds, workers, ...answer }: QueuesAnswer) {
   const queues = answer.queues.map((queue, index) => ({ ...queue, color: colors[index % colors.length] ?? '' }));
   const busy = queues.filter((queue) => total(queue, 'jobs') + total(queue, 'depth') > 0);
   const plot = (title: string, format: typeof amount, read: (step: QueueActivity) => number) => {
@@ -77,9 +78,9 @@ function Overview({ times, stepSeconds, workers, ...answer }: QueuesAnswer) {
   return (
     <SimpleGrid cols={{ base: 1, md: 2 }} style={{ alignItems: 'start' }}>
       {plot('Depth: jobs waiting', amount, ({ depth }) => depth)}
-      {plot('Throughput: jobs a second', amount, ({ jobs }) => jobs / stepSeconds)}
+      {plot('Throughput: jobs a second', amount, ({ jobs }) => jobs / pointSeconds)}
       {plot('Wait: mean time in the queue', duration, ({ jobs, waitedMs }) => waitedMs / (jobs || 1))}
-      {plot('Failures: failed or stalled jobs a second', amount, ({ failures }) => failures / stepSeconds)}
+      {plot('Failures: failed or stalled jobs a second', amount, ({ failures }) => failures / pointSeconds)}
       <Panel title="By queue">
         <Rows rows={queues} columns={queueColumns} keyOf={({ name }) => name} />
       </Panel>

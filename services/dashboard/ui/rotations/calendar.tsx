@@ -86,12 +86,12 @@ function Day({ date, due = 0, overdue = 0, pressed, onClick }: DayProps) {
       </Text>
       {overdue > 0 && (
         <Badge size="sm" px={4} color="red" fullWidth>
-          {compact.format(overdue)} late
+          {compact.format(overdue)} <span className="mantine-visible-from-xs">late</span>
         </Badge>
       )}
       {due > 0 && (
         <Badge size="sm" px={4} fullWidth>
-          {compact.format(due)} due
+          {compact.format(due)} <span className="mantine-visible-from-xs">due</span>
         </Badge>
       )}
     </UnstyledButton>
