@@ -13,12 +13,13 @@ import {
   TextInput,
 } from '@mantine/core';
 import { useDebouncedValue, useHotkeys } from '@mantine/hooks';
+import { useMutation } from '@tanstack/react-query';
 import { CalendarClock, Database, Search, SearchX, TriangleAlert } from 'lucide-react';
 import { useRef } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { ClusterSummary, FleetAnswer } from '../../../../shared/contract/api.ts';
 import { clusterStates } from '../../../../shared/contract/cluster-states.ts';
-import { useLive } from '../api.ts';
+import { call, searchOf, useLive } from '../api.ts';
 import { useFilters } from '../components/filters.ts';
 import { type Column, Page, Pager, Rows, Tile } from '../components/layout.tsx';
 import { Empty, Loaded } from '../components/states.tsx';
@@ -114,7 +115,11 @@ function FilterBar({ fleet }: { fleet: FleetAnswer }) {
   const [, navigate] = useLocation();
   const searchBox = useRef<HTMLInputElement>(null);
   useHotkeys([['/', () => searchBox.current?.focus(), { usePhysicalKeys: false }]]);
-  const [first] = fleet.items;
+  // The list may still show the matches of an earlier keystroke.
+  const openFirst = useMutation({
+    mutationFn: (search: string) => call<FleetAnswer>('GET', `/fleet${searchOf({ ...filters, search, limit: 1 })}`),
+    onSuccess: ({ items: [first] }) => first && navigate(clusterPath(first.cluster)),
+  });
   return (
     <Group p="sm" gap="sm">
       <TextInput
@@ -129,7 +134,7 @@ function FilterBar({ fleet }: { fleet: FleetAnswer }) {
         rightSection={filters.search ? undefined : <Kbd size="xs">/</Kbd>}
         defaultValue={filters.search}
         onChange={(event) => change({ search: event.currentTarget.value })}
-        onKeyDown={({ key }) => key === 'Enter' && first && navigate(clusterPath(first.cluster))}
+        onKeyDown={({ key, currentTarget }) => key === 'Enter' && openFirst.mutate(currentTarget.value)}
       />
       <Select
         aria-label="Namespace"
