@@ -5,8 +5,9 @@ COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts
 COPY . .
 RUN node deploy/build.mjs
-# What pgherd uses of client-node is in the bundle.
-RUN npm uninstall @kubernetes/client-node --omit=dev --omit=optional --ignore-scripts
+# Everything but Bull Board is in the bundle.
+RUN npm uninstall --omit=dev --omit=optional --ignore-scripts \
+  $(node -p "Object.keys(require('./package.json').dependencies).filter((name) => !/bull/.test(name)).join(' ')")
 
 # Runs test/cluster against the cluster of KUBECONFIG, from a pod in that cluster. See .github/workflows/ci.yml.
 FROM node:24-bookworm AS cluster-tests

@@ -36,6 +36,8 @@ const bin = await build({
   platform: 'node',
   target: 'node20',
   external,
+  // client-node's node-fetch brings this stand-in for `URL`, which makes Node 24 print a warning about punycode.
+  alias: { 'whatwg-url': 'node:url' },
   plugins: [withoutZodLocales],
   // Some packages name an ES module that tree-shakes beside their CommonJS entry.
   mainFields: ['module', 'main'],
