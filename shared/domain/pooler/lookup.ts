@@ -25,13 +25,14 @@ export interface Lookup {
 const searchPath = 'pg_catalog, pg_temp';
 
 /**
- * A role that may not log in keeps its name and gets no verifier, which PgBouncer takes for a wrong password. Without
- * a name it would close its connection, on which other clients' lookups wait.
+ * For a role that is unknown or may not log in there is no verifier, which PgBouncer takes for a wrong password. The
+ * name is always returned: without one it would close its connection, on which other clients' lookups wait.
  */
 const source = `
 BEGIN
-  SELECT rolname, CASE WHEN rolcanlogin AND coalesce(rolvaliduntil > clock_timestamp(), true) THEN rolpassword END
-    INTO uname, phash FROM pg_authid WHERE rolname = i_username;
+  uname := i_username;
+  SELECT rolpassword INTO phash FROM pg_authid
+   WHERE rolname = i_username AND rolcanlogin AND coalesce(rolvaliduntil > clock_timestamp(), true);
 END`;
 
 function definition(name: string, live: ObservedLookup): string[] {
