@@ -1,11 +1,18 @@
+import { pino } from 'pino';
 import { describe, expect, test } from 'vitest';
+import { withAccess } from '../../../services/worker/credentials/access.ts';
 import { readExtraRoles } from '../../../services/worker/credentials/extra-roles/index.ts';
+import { withSettled } from '../../../services/worker/credentials/settle.ts';
+import { applyRemovals } from '../../../services/worker/jobs/user-init/removals.ts';
 import { parseCluster } from '../../../shared/contract/cluster.ts';
 import { defaultConfig } from '../../../shared/contract/config/index.ts';
+import { desiredRoles } from '../../../shared/domain/roles/desired.ts';
+import { Children } from '../../../shared/kube/children.ts';
 import { resources } from '../../../shared/kube/resources.ts';
 import { manifestWith } from '../../support/fixtures.ts';
 import { useHerd } from '../../support/herd.ts';
 import { useTeamsApi } from '../../support/teams-api.ts';
+import { roleOf } from '../credentials/support.ts';
 
 const herd = useHerd({ postgres: true, config: { infrastructure_roles_secret_name: 'shared-roles' } });
 
@@ -71,6 +78,55 @@ describe('team members', () => {
       eli: member,
       di: { ...member, flags: ['superuser'], memberOf: ['zalandos'] },
     });
+  });
+
+  // A `postgresql` needs pods, so here its team's roles are applied to the test's own server.
+  test('who leave are renamed and locked out, and come back as the same role', async () => {
+    await herd.postgres.sql('CREATE ROLE zalandos; CREATE ROLE admin');
+    const manifest = await herd.external('people', {}, { annotations: { 'acid.zalan.do/controller': 'this-test' } });
+    const { cluster } = parseCluster(await manifest.get());
+    const config = { ...defaultConfig, external_allowed_hosts: ['127.0.0.1'], enable_team_member_deprecation: true };
+    const perform = (_effects, action) => action();
+    const children = new Children(herd.kube, cluster, perform);
+    const context = {
+      cluster,
+      config,
+      kube: herd.kube,
+      children,
+      perform,
+      now: new Date(),
+      log: pino({ enabled: false }),
+    };
+
+    async function converge(answer) {
+      api.teams.people = answer;
+      const desired = desiredRoles(cluster, config, await read('people'));
+      await withAccess(context, desired, (server) =>
+        server.withSession(server.database, (session) =>
+          withSettled(context, session, { desired }, (settled) => applyRemovals(settled, server, desired)),
+        ),
+      );
+    }
+
+    const name = 'o\'"neil';
+    await converge([name]);
+    const member = await roleOf(herd, name);
+    expect(member).toMatchObject({
+      rolcanlogin: true,
+      rolpassword: null,
+      rolconfig: ['log_statement=all'],
+      memberOf: ['admin', 'zalandos'],
+    });
+
+    await converge(503);
+    expect(await roleOf(herd, name)).toEqual(member);
+
+    await converge([]);
+    await converge([]);
+    expect(await roleOf(herd, `${name}_deleted`)).toMatchObject({ oid: member.oid, rolcanlogin: false });
+
+    await converge([name]);
+    expect(await roleOf(herd, name)).toEqual(member);
   });
 
   test("a team's id stays one segment of the path", async () => {
