@@ -11,7 +11,8 @@ flock -n 9 || { echo "waiting for another run in $BED_DIR"; flock 9; }
 [[ ! -e $STATE ]] || "$RECIPE/down.sh" # left by a run that was killed
 
 "$RECIPE/install.sh"
-trap '"$RECIPE/down.sh"' EXIT
+# `timeout` signals twice, and the second must not cut the teardown short.
+trap 'trap "" INT TERM HUP; "$RECIPE/down.sh"' EXIT
 trap 'exit 130' INT TERM HUP
 "$RECIPE/up.sh" 9>&-
 # In the background, because bash would hold back a signal until a foreground command ends.
