@@ -3,6 +3,7 @@ import { Argument, Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { addFleetCommands } from './fleet-commands.ts';
 import { outputOption } from './options.ts';
+import { addPlanCommand } from './plan/command.ts';
 import { type ServiceName, serviceNames } from './service-names.ts';
 
 // Each action imports its command on demand, which keeps `--help` and `validate` quick.
@@ -36,6 +37,7 @@ program
   .option('--bare', 'servers and CRDs only: no pgherd and no example')
   .action(async (options) => (await import('./sandbox.ts')).sandbox(options));
 
+addPlanCommand(program);
 addFleetCommands(program);
 
 program

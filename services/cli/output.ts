@@ -9,6 +9,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 /** Messages quote manifests and servers, whose text must not steer the terminal or fake a line. */
 export const plain = (text: string) => text.replace(/[\p{Cc}\p{Bidi_Control}]+/gu, ' ');
 
+export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }

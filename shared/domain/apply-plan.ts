@@ -26,8 +26,9 @@ const sharedMarker = 'shared';
 /** Empty maps that select a variant, where any other empty value only restates a default. */
 const meaningfulWhenEmpty = new Set(['emptyDir', 'labelSelector', 'namespaceSelector', 'downwardAPI', 'projected']);
 
-/** pgherd's own labels and annotations, and the stamp of a StatefulSet's template, which act on nothing. */
-const markerPath = /^metadata\.(labels|annotations)\.pgherd\.io\/|\.annotations\.pgherd\.io\/made-from$/;
+/** pgherd's own labels and annotations, and its notes on a StatefulSet's template, which act on nothing. */
+const markerPath =
+  /^metadata\.(labels|annotations)\.pgherd\.io\/|\.annotations\.pgherd\.io\/(made-from|added-keys|dormant-fields)$/;
 /** The API server writes quantities in a form of its own. */
 const quantityPath = /\.resources\.(requests|limits)\.|\.(sizeLimit|divisor)$/;
 

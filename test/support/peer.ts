@@ -42,7 +42,7 @@ export async function startPeer(herd: Herd, { sql = false, config = {} } = {}) {
   const finished = (what: 'created' | 'synced', clusters = 1) =>
     eventually(
       () => expect(peer.log().split(`cluster has been ${what}`).length - 1, peer.log().slice(-3000)).toBe(clusters),
-      { timeout: 240_000, interval: 500 },
+      { timeout: 180_000, interval: 500 },
     );
   return Object.assign(peer, { finished });
 }

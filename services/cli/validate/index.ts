@@ -1,19 +1,14 @@
 import { defaultConfig } from '../../../shared/contract/config/index.ts';
-import { isMap } from '../../../shared/contract/outline.ts';
-import { describeProblem, type Problem } from '../../../shared/contract/problem.ts';
-import { type FileDocument, type FileProblem, readDocuments } from '../documents/index.ts';
+import { type FileDocument, readDocuments } from '../documents/index.ts';
 import type { OutputOptions } from '../options.ts';
-import { plain, print, printData } from '../output.ts';
-import { judge, type Verdict } from './judge.ts';
-import { type Subject, subjectOf } from './subjects.ts';
+import { counted, print, printData } from '../output.ts';
+import { describeFinding, type Finding, findingsOf } from './findings.ts';
+import { judge } from './judge.ts';
+import { subjectIn } from './subjects.ts';
 
 export interface ValidateOptions extends OutputOptions {
   filename?: string[];
   strict?: boolean;
-}
-
-interface Finding extends FileProblem {
-  severity: 'error' | 'warning';
 }
 
 interface Report {
@@ -39,11 +34,6 @@ export async function validate(files: string[], { filename = [], strict, output 
   process.exitCode = usable ? 0 : 1;
 }
 
-function subjectIn({ value, named }: FileDocument): Subject | undefined {
-  if (isMap(value)) return subjectOf(value);
-  return named ? { type: 'mistyped', problem: { path: [], message: 'is not a Kubernetes object' } } : undefined;
-}
-
 function judgeAll(documents: FileDocument[]) {
   const ours = documents.flatMap((document) => {
     const subject = subjectIn(document);
@@ -58,23 +48,7 @@ function judgeAll(documents: FileDocument[]) {
   return { checked: ours.length, findings };
 }
 
-function findingsOf({ file, locate }: FileDocument, { problems, warnings }: Verdict): Finding[] {
-  const as = (severity: Finding['severity']) => (problem: Problem) => ({
-    severity,
-    file,
-    ...locate(problem.path),
-    message: describeProblem(problem),
-  });
-  return [...problems.map(as('error')), ...warnings.map(as('warning'))];
-}
-
-/** In the form of a compiler's messages, which editors and CI systems link to the line. */
-function describeFinding({ file, line, column, severity, message }: Finding): string {
-  return plain(`${line ? `${file}:${line}:${column}` : file}: ${severity}: ${message}`);
-}
-
 function summarise({ checked, skipped, findings }: Report): string {
-  const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   const others = skipped > 0 ? `, ${skipped} of other kinds skipped` : '';
   return `${counted(checked, 'document')} checked${others}: ${counted(errors, 'error')}, ${counted(findings.length - errors, 'warning')}`;

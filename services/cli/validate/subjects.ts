@@ -5,6 +5,7 @@ import { groupOf } from '../../../shared/contract/config/schema.ts';
 import { nearest } from '../../../shared/contract/nearest.ts';
 import { isMap, textOrEmpty, valueAt } from '../../../shared/contract/outline.ts';
 import type { Path, Problem } from '../../../shared/contract/problem.ts';
+import type { FileDocument } from '../documents/index.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -24,6 +25,11 @@ const apiGroupOf = (apiVersion: string) => apiVersion.split('/')[0];
 const ourApiGroups = Object.values(apiVersions).map(apiGroupOf);
 
 /** Undefined for a document of another kind. */
+export function subjectIn({ value, named }: FileDocument): Subject | undefined {
+  if (isMap(value)) return subjectOf(value);
+  return named ? { type: 'mistyped', problem: { path: [], message: 'is not a Kubernetes object' } } : undefined;
+}
+
 export function subjectOf(object: Fields): Subject | undefined {
   const kind = textOrEmpty(object.kind);
   const apiVersion = textOrEmpty(object.apiVersion);

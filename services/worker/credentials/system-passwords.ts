@@ -29,7 +29,8 @@ export async function announceSystemPasswords(roles: ServerRoles, holdings: read
       if (!keptBy && !annotationOf(live, childMarkers.passwordChanged)?.endsWith(digest)) {
         const revision = passwordRevision(live, published.password, context.now);
         const desired = buildSecret(context, holding, published, { revision });
-        holding.live = await context.children.apply(resources.Secret, desired, live);
+        const effect = { action: 'update', detail: 'its password changed, so the pods are replaced', disruptive: true };
+        holding.live = await context.children.apply(resources.Secret, desired, live, { effect });
       }
     }
     await roles.apply([roleChange(role, withMarker(role, { revision: digest }))]);

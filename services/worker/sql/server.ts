@@ -3,10 +3,11 @@ import { secretNameOf } from '../../../shared/domain/credentials/names.ts';
 import { type Outcome, stalled, waiting } from '../../../shared/domain/outcome.ts';
 import { secretValue } from '../../../shared/domain/secret-data.ts';
 import { resources } from '../../../shared/kube/resources.ts';
-import { findPrimary, type Primary } from '../../../shared/patroni/primary.ts';
+import type { Primary } from '../../../shared/patroni/primary.ts';
 import { ConnectError } from '../../../shared/postgres/connect.ts';
 import { Server } from '../../../shared/postgres/server.ts';
 import type { JobContext } from '../job.ts';
+import { primaryOf } from '../remote.ts';
 import { externalServer } from './external-server.ts';
 
 /** `primary` is set on a cluster that pgherd runs. */
@@ -16,7 +17,7 @@ async function withPrimary(context: JobContext<ManagedCluster>, work: ServerWork
   const { kube, cluster, config } = context;
   const username = config.super_username;
   const [primary, secret] = await Promise.all([
-    context.remote ? context.remote.findPrimary(context) : findPrimary(kube, cluster, config),
+    primaryOf(context),
     kube.get(resources.Secret, { namespace: cluster.namespace, name: secretNameOf(cluster, config, username) }),
   ]);
   if (!primary) return waiting('NoPrimary', 'no pod serves as primary yet');

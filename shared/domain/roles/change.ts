@@ -1,4 +1,4 @@
-import type { Effect } from '../../contract/jobs.ts';
+import { type Effect, markAction } from '../../contract/jobs.ts';
 import { effectOf, ident, literal, type SqlChange } from '../sql.ts';
 import { flagOf } from './flags.ts';
 import { formatComment } from './marker.ts';
@@ -61,7 +61,7 @@ export function roleChange(before: RoleState | undefined, after: RoleState, note
   const named = { action: before ? 'update' : 'create', kind: 'Role', name: after.name };
   // The marker is bookkeeping, and its fingerprint belongs in no history or plan.
   const effect =
-    statements.length > 0 ? effectOf({ effect: { ...named, ...notes }, statements }) : { ...named, action: 'mark' };
+    statements.length > 0 ? effectOf({ effect: { ...named, ...notes }, statements }) : { ...named, action: markAction };
   if (commentOf(from) !== commentOf(after)) statements.push(`COMMENT ON ROLE ${role} IS ${literal(commentOf(after))}`);
   return { effect: { detail: '', ...effect }, statements, after };
 }

@@ -1,10 +1,11 @@
 import pLimit from 'p-limit';
+import type { Effect } from '../../../../shared/contract/jobs.ts';
 import type { Holding } from '../../../../shared/domain/credentials/credential.ts';
 import { rotationRequests } from '../../../../shared/domain/credentials/requests.ts';
 import { nextRotationOf, rotationCause, whyFixed } from '../../../../shared/domain/credentials/schedule.ts';
 import { buildSecret } from '../../../../shared/domain/credentials/secret.ts';
 import { done, type Outcome } from '../../../../shared/domain/outcome.ts';
-import { type DesiredRoles, isUser } from '../../../../shared/domain/roles/model.ts';
+import { type DesiredRoles, isUser, type Origin } from '../../../../shared/domain/roles/model.ts';
 import { whyNoSql } from '../../../../shared/domain/sql-access.ts';
 import { allFinished } from '../../../../shared/kube/children.ts';
 import { resources } from '../../../../shared/kube/resources.ts';
@@ -40,6 +41,7 @@ export const passwordRotation: Job = {
     });
     if (refusal) return done({ ...idle, details: details() });
 
+    if (context.dryRun) await context.perform(restartsAhead(context, holdings), async () => {});
     const dated = await writeDates(context, holdings);
     const wake = dated ? (['secret-sync'] as const) : [];
     // A Secret that was swapped for another has forgotten its past, but the status has not.
@@ -58,6 +60,17 @@ export const passwordRotation: Job = {
     return { ...outcome, wake: [...new Set([...wake, ...(outcome.wake ?? [])])] };
   },
 };
+
+/** Other jobs restart the pods that read a password, but in a dry run they never see the new one. */
+function restartsAhead({ cluster, now }: JobContext, holdings: readonly Holding[]): Effect[] {
+  const readers: Partial<Record<Origin, string>> = { system: 'StatefulSet', pooler: 'Pooler' };
+  return holdings.flatMap((holding) => {
+    const kind = readers[holding.user.origin];
+    if (!kind || !rotationCause(cluster, holding, now)) return [];
+    const detail = `because the password of ${holding.user.name} is due for rotation`;
+    return [{ action: 'restart', kind, name: cluster.name, detail, disruptive: true }];
+  });
+}
 
 /** Only a user who is due, or who may have old logins, is worth a connection. */
 function needsServer({ cluster, now }: JobContext, holding: Holding): boolean {

@@ -32,7 +32,8 @@ async function hasReplayed(session: Session, position: string): Promise<boolean>
 /** A replica lets the old password in until it has replayed the change. Returns what stands in the way. */
 async function disconnectOnReplicas({ context, session }: ServerRoles, server: Server, logins: readonly string[]) {
   const { kube, cluster, config, perform } = context;
-  if (cluster.kind !== 'postgresql') return [];
+  // Pod addresses mean nothing to a remote caller.
+  if (cluster.kind !== 'postgresql' || context.remote) return [];
   const [pods, [{ position } = { position: '0/0' }]] = await Promise.all([
     listMembers(kube, cluster, config),
     session.query(z.object({ position: z.string() }), 'SELECT pg_current_wal_flush_lsn()::text AS position'),

@@ -6,11 +6,11 @@ import { whyNoSql } from '../../../../shared/domain/sql-access.ts';
 import { allFinished } from '../../../../shared/kube/children.ts';
 import { isConflict, KubeError } from '../../../../shared/kube/errors.ts';
 import { resources } from '../../../../shared/kube/resources.ts';
-import { findPrimary } from '../../../../shared/patroni/primary.ts';
 import { copyRefusal, deliverCopy, withdrawCopies } from '../../credentials/copies.ts';
 import { aboutRole, type Finding } from '../../credentials/findings.ts';
 import { aboutSecret } from '../../credentials/read-secrets.ts';
 import type { JobContext } from '../../job.ts';
+import { primaryOf } from '../../remote.ts';
 
 /** One run over a cluster's Secrets. It asks each question of the API server once, however many users raise it. */
 export class SecretSync {
@@ -39,13 +39,13 @@ export class SecretSync {
   }
 
   async #credentialFor({ user, published }: Holding): Promise<Credential | undefined> {
-    const { kube, cluster, config, now } = this.#context;
+    const { cluster, now } = this.#context;
     const { source } = user.credential;
     const outdated = source.type === 'given' && published?.password !== source.password;
     if (!this.#hasSql) return published && !outdated ? published : firstCredential(cluster, user, now);
     if (published || user.origin !== 'system') return published;
     // A pod cannot start without these, so until one serves they have to come first.
-    this.#primary ??= findPrimary(kube, cluster, config);
+    this.#primary ??= primaryOf(this.#context);
     return (await this.#primary) ? undefined : firstCredential(cluster, user, now);
   }
 
