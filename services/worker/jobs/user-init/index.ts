@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { describeProblem } from '../../../../shared/contract/cluster.ts';
 import type { ReconcileKind } from '../../../../shared/contract/jobs.ts';
+import type { Holding } from '../../../../shared/domain/credentials/credential.ts';
 import { done, type Outcome } from '../../../../shared/domain/outcome.ts';
 import { foundExtras } from '../../../../shared/domain/roles/converge.ts';
 import type { DesiredRoles } from '../../../../shared/domain/roles/model.ts';
@@ -16,6 +17,8 @@ import { publishedOf } from '../../credentials/passwords.ts';
 import { awaitedSecrets } from '../../credentials/read-secrets.ts';
 import { type Settled, withSettled } from '../../credentials/settle.ts';
 import type { Job, JobContext } from '../../job.ts';
+import { oldLoginsOf } from '../password-rotation/retire.ts';
+import { isRevoking } from '../password-rotation/revoke.ts';
 import { syncDatabases } from './databases/index.ts';
 import { applyRemovals } from './removals.ts';
 
@@ -89,10 +92,18 @@ function extrasFound({ roles, usable }: Settled): string[] {
   });
 }
 
-function followUps({ roles, holdings, written }: Settled, newDatabases: boolean): ReconcileKind[] {
+/** A failover can lose the retirement of a login, or a revocation, and leave that login working. */
+function hasLostRetirement(settled: Settled, holding: Holding): boolean {
+  const looksPublished = oldLoginsOf(settled, holding).some(({ marker }) => marker?.credential === 'published');
+  return looksPublished || isRevoking(settled.roles, holding);
+}
+
+function followUps(settled: Settled, newDatabases: boolean): ReconcileKind[] {
+  const { roles, holdings, written } = settled;
   const created = holdings.filter(({ user }) => roles.created.has(user.name));
   const wake = new Set(readersOf([...written, ...created]));
   if (written.length > 0) wake.add('secret-sync').add('password-rotation');
+  if (holdings.some((holding) => hasLostRetirement(settled, holding))) wake.add('password-rotation');
   if (newDatabases) wake.add('pooler').add('streams');
   return [...wake];
 }
