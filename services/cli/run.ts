@@ -33,7 +33,8 @@ export async function run(names: ServiceName[]): Promise<void> {
   setMaxListeners(0);
 
   const chosen = serviceNames.filter((name) => names.length === 0 || names.includes(name));
-  const redis = connectRedis(settings.redisUrl, log).setMaxListeners(0);
+  // BullMQ adds to the limit for each queue, which would turn 0, for none, into 3.
+  const redis = connectRedis(settings.redisUrl, log).setMaxListeners(100);
   const metrics = processMetrics(redis, { version: manifest.version, services: chosen.join(',') });
   const onRequest = countKubeRequests(metrics);
   let kube: KubeClient | undefined;
