@@ -1,3 +1,4 @@
+import { getHeapStatistics } from 'node:v8';
 import type { Redis } from 'ioredis';
 import { Counter, Gauge, Registry } from 'prom-client';
 import { aborted } from './retry.ts';
@@ -32,6 +33,7 @@ export function processMetrics(redis: Redis, about: { version: string; services:
     sampledGauge(registry, { name, help }, () => [[{}, read()]]);
   gauge('pgherd_redis_up', 'Whether this process is connected to Redis.', () => Number(redis.status === 'ready'));
   gauge('process_resident_memory_bytes', 'Resident memory.', () => process.memoryUsage.rss());
+  gauge('nodejs_heap_size_used_bytes', 'JavaScript heap in use.', () => getHeapStatistics().used_heap_size);
   gauge('process_start_time_seconds', 'When the process started.', () => Math.round(performance.timeOrigin / 1000));
   sampledGauge(
     registry,

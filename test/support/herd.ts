@@ -28,6 +28,8 @@ export interface HerdOptions {
   services?: string[] | false;
   /** For every pgherd process and CLI call. Undefined unsets a variable. */
   env?: Env;
+  /** Another build than dist/pgherd.js. */
+  script?: string;
   /** Further watched namespaces. Their real names are in `herd.namespaces`. */
   namespaces?: string[];
   /** A private API server, for tests that stop it, change CRDs or watch all namespaces. */
@@ -122,7 +124,12 @@ export class Herd {
   /** Starts one more `pgherd run ARGS` with the chart's rights, and unless told otherwise waits for its `/readyz`. */
   async start(args: string[] = [], { env, wait = true }: { env?: Env; wait?: boolean } = {}) {
     const KUBECONFIG = this.#options.env?.KUBECONFIG ?? this.api.accounts[args.length === 1 ? `${args[0]}` : 'all'];
-    const pgherd = await createPgherd({ dir: this.dir, args, env: { ...this.env, KUBECONFIG, ...env } });
+    const pgherd = await createPgherd({
+      dir: this.dir,
+      script: this.#options.script,
+      args,
+      env: { ...this.env, KUBECONFIG, ...env },
+    });
     await pgherd.spawn();
     this.processes.push(pgherd);
     if (wait) await pgherd.start();
@@ -161,13 +168,16 @@ export class Herd {
   }
 
   /** Waits until no event and no job is pending, and that has lasted long enough for the watcher to see the last write. */
-  async idle() {
-    await eventually(async () => {
-      for (let sample = 0; sample < 10; sample++) {
-        if (!(await isIdle(this.redis))) throw new Error('pgherd still has events or jobs pending');
-        await sleep(40);
-      }
-    });
+  async idle(timeout?: number) {
+    await eventually(
+      async () => {
+        for (let sample = 0; sample < 10; sample++) {
+          if (!(await isIdle(this.redis))) throw new Error('pgherd still has events or jobs pending');
+          await sleep(40);
+        }
+      },
+      { timeout },
+    );
   }
 
   /** What pgherd does from now on in this herd's namespaces and on its PostgreSQL, as the servers see it. */

@@ -32,7 +32,13 @@ export async function createPerson(herd: Herd, name: string, grants: Record<stri
   for (const item of items) await create(item, item.metadata.namespace);
 
   const path = `/api/v1/namespaces/${herd.namespace}/serviceaccounts/${name}/token`;
-  const { token } = (await herd.kube.request<{ status: { token: string } }>({ method: 'POST', path, body: {} })).status;
+  const { token } = (
+    await herd.kube.request<{ status: { token: string } }>({
+      method: 'POST',
+      path,
+      body: { spec: { expirationSeconds: 86_400 } },
+    })
+  ).status;
   const kubeconfig = join(herd.dir, `${name}.kubeconfig`);
   const config = withToken(herd.kube.kubeConfig, token);
   config.contexts = config.contexts.map((context) => ({ ...context, namespace: herd.namespace }));

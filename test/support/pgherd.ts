@@ -12,13 +12,23 @@ export type Env = Record<string, string | undefined>;
 export type Pgherd = Awaited<ReturnType<typeof createPgherd>>;
 
 /** A `pgherd run` process, not yet started. */
-export async function createPgherd({ dir, args, env }: { dir: string; args: string[]; env: Env }) {
+export async function createPgherd({
+  dir,
+  args,
+  env,
+  script = pgherdBin,
+}: {
+  dir: string;
+  args: string[];
+  env: Env;
+  script?: string;
+}) {
   const port = await reservePort();
   const url = `http://${loopback}:${port}`;
   const server = new Server({
     name: ['pgherd run', ...args].join(' '),
     command: process.execPath,
-    args: [pgherdBin, 'run', ...args],
+    args: [script, 'run', ...args],
     logFile: join(dir, `pgherd-${port}.log`),
     spawnOptions: { env: { ...env, PGHERD_HTTP_PORT: String(port) } },
     probe: () => probeHttp(`${url}/readyz`),

@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { eventually } from '../../support/eventually.ts';
+import { Gate, type Victim } from './gate.ts';
+import { type Stack, type StackOptions, startStack } from './stack.ts';
+import type { Tenant } from './tenant.ts';
+
+/** The victims of one kill. */
+const groupSize = 16;
+
+export interface Story {
+  name: string;
+  /** The tenant as it is before. It is created first, unless there is no `change`: then that is the story. */
+  tenant(stack: Stack, name: string): Tenant;
+  change?(tenant: Tenant): Promise<unknown>;
+}
+
+export interface Crash {
+  story: Story;
+  /** Undefined for a rehearsal. */
+  point?: string;
+}
+
+function groupsOf<T>(items: T[]): T[][] {
+  const count = Math.ceil(items.length / groupSize);
+  return Array.from({ length: count }, (_, index) => items.slice(index * groupSize, (index + 1) * groupSize));
+}
+
+/** Only the worker's way to Redis leads through the gate. Each victim that is stopped keeps one of its slots. */
+export async function startTheatre(context, options: StackOptions = {}) {
+  const stack = await startStack(context, { ...options, processes: [], maxConnections: 200 });
+  const gate = new Gate(stack);
+  const [worker] = await Promise.all([
+    stack.start(['worker'], { env: { PGHERD_CONCURRENCY: String(2 * groupSize) } }),
+    stack.start(['watcher', 'dispatcher'], { env: { REDIS_URL: stack.redisServer.url } }),
+  ]);
+  let cast = 0;
+
+  function untilStoppedOrDone(parts: { tenant: Tenant; victim: Victim }[]) {
+    const over = async () => {
+      const open = parts.filter(({ victim }) => !victim.stopped).map(({ tenant }) => tenant);
+      const differences = open.length > 0 ? await stack.observer.differences(open) : [];
+      if (differences.length > 0) throw new Error(JSON.stringify(differences));
+    };
+    return sleep(500).then(() => eventually(over, { timeout: 180_000, interval: 1000 }));
+  }
+
+  /** Kills the worker, has the observer try the credentials that it left, and starts another. */
+  async function crash(tenants: Tenant[]) {
+    await worker.kill();
+    gate.victims.clear();
+    await stack.observer.tryLogins(tenants);
+    await worker.start();
+  }
+
+  /** Plays each story on a tenant of its own, up to a crash at its point. Returns the writes that each has made. */
+  async function play(crashes: Crash[]) {
+    const parts = crashes.map(({ story, point }) => {
+      const victim: Victim = { point, writes: [], stopped: false };
+      return { story, victim, tenant: story.tenant(stack, `victim${cast++}x`) };
+    });
+    const existing = parts.filter(({ story }) => story.change);
+    for (const group of groupsOf(existing)) {
+      await Promise.all(group.map(({ tenant }) => tenant.create()));
+      await stack.idle(180_000);
+    }
+    await untilStoppedOrDone(existing);
+    await stack.idle();
+
+    for (const group of groupsOf(parts)) {
+      for (const { tenant, victim } of group) gate.victims.set(tenant.name, victim);
+      await Promise.all(group.map(({ story, tenant }) => (story.change ? story.change(tenant) : tenant.create())));
+      await untilStoppedOrDone(group);
+      const crashing = group.some(({ victim }) => victim.point);
+      await (crashing ? crash(group.map(({ tenant }) => tenant)) : stack.idle());
+    }
+    return parts;
+  }
+
+  return { stack, play };
+}
