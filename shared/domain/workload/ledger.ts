@@ -16,7 +16,7 @@ const ledgerSchema = z.object({
   slots: z.array(z.string()),
   /** The manifest has described this cluster as a standby. */
   standby: z.boolean(),
-  /** A digest of all parameters, and the time by which every member has read them. */
+  /** A digest of all parameters, and the time by which every member has read the latest change. */
   digest: z.string(),
   spreadBy: z.string(),
   switchover: switchoverSchema.optional(),

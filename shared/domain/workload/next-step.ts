@@ -1,5 +1,5 @@
 import { nextWindow } from './maintenance.ts';
-import { leaderOf } from './members.ts';
+import { isSynchronous, leaderOf } from './members.ts';
 import { findObstacle } from './obstacle.ts';
 import { awaitsRestart, planRestart } from './pending-restarts.ts';
 import { isWhole, planRepair, planRoll } from './roll.ts';
@@ -25,6 +25,7 @@ export function nextStep(situation: Situation): Step | undefined {
     planRoll(roll),
     planLeaveNode(members, synchronousMode, nextWindow(cluster, config, now)),
     planInPlace(situation),
+    synchronousMode ? awaitSynchronousReplica(situation) : undefined,
   ].filter((step) => step !== undefined);
 
   const action = steps.find((step) => step.action !== 'wait');
@@ -43,6 +44,12 @@ function planInPlace({ cluster, config, now, members, instances, outdated, ledge
     return wait('ApplyingSettings', 'waiting for every member to read the new settings', { until });
   }
   return planRestart(members, ledger.digest) ?? planUpgrade(cluster, config, members, now);
+}
+
+/** No pod changes when Patroni picks one, so only polling keeps the members' roles in the status true. */
+function awaitSynchronousReplica({ members }: Situation): Wait | undefined {
+  if (members.length < 2 || members.some(isSynchronous)) return undefined;
+  return wait('Starting', 'waiting for Patroni to pick a synchronous replica');
 }
 
 function holdBack(step: Step, { topology, notReplaceable }: Situation): Wait | undefined {

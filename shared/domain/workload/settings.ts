@@ -73,7 +73,7 @@ export function planSettings(cluster: ManagedCluster, config: Config, facts: Set
     slots: Object.keys(wanted.slots).sort(),
     standby: standby.declared,
     digest: parametersDigest,
-    spreadBy: before?.digest === parametersDigest ? before.spreadBy : spreadBy,
+    spreadBy: !changes && before?.digest === parametersDigest ? before.spreadBy : spreadBy,
     switchover: facts.switchover,
   };
   return {

@@ -83,6 +83,15 @@ describe('a roll', () => {
   });
 });
 
+test('synchronous mode is not settled until Patroni has picked a replica', () => {
+  const settings = { synchronous_mode: true };
+  expect([['leader', ''], ['leader', 'sync'], ['leader']].map((lines) => next(lines, { settings }))).toEqual([
+    'wait Starting',
+    'nothing',
+    'nothing',
+  ]);
+});
+
 describe('scaling down to one', () => {
   test.each([
     [['leader', '', ''], 1, 'wait ScalingDown'],
