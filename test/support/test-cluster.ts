@@ -59,7 +59,7 @@ export class TestCluster {
   }
 
   /** Waits until the present generation has been judged and the condition matches. Asymmetric matchers work. */
-  condition(type: string, expected: Partial<Condition> = {}) {
+  condition(type: string, expected: Partial<Condition> = {}, patience?: Parameters<typeof eventually>[1]) {
     return eventually(async () => {
       const { metadata, status = {} } = await this.get();
       const { conditions } = status as { conditions?: Condition[] };
@@ -68,7 +68,7 @@ export class TestCluster {
       const context = `${type} of ${this.name}, whose status is ${JSON.stringify(status, null, 2)}`;
       expect(condition, context).toMatchObject({ type, ...generation, ...expected });
       return condition as Condition;
-    });
+    }, patience);
   }
 
   /** Under the default name template. */

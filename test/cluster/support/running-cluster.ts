@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { expect } from 'vitest';
-import type { ClusterStatus } from '../../../shared/contract/status.ts';
+import type { ClusterStatus, Condition } from '../../../shared/contract/status.ts';
 import type { KubeClient } from '../../../shared/kube/client.ts';
 import { resources } from '../../../shared/kube/resources.ts';
 import { eventually } from '../../support/eventually.ts';
@@ -61,6 +61,10 @@ export class RunningCluster extends TestCluster {
   /** Like `sql`, but retried until it succeeds: a Service follows its pods with a delay. */
   eventualSql(statement: string, target?: Target) {
     return eventually(() => this.sql(statement, target), patient);
+  }
+
+  override condition(type: string, expected: Partial<Condition> = {}) {
+    return super.condition(type, expected, patient);
   }
 
   async status() {
