@@ -2,10 +2,10 @@ import { z } from 'zod';
 import type { RoleState } from '../../../shared/domain/roles/state.ts';
 import { describeFailure, ident, literal, type SqlChange } from '../../../shared/domain/sql.ts';
 import { applyChanges } from '../../../shared/postgres/changes.ts';
-import { ConnectError } from '../../../shared/postgres/connect.ts';
 import { type Foothold, readFootholds } from '../../../shared/postgres/role-catalog.ts';
 import type { Server } from '../../../shared/postgres/server.ts';
 import type { Session } from '../../../shared/postgres/session.ts';
+import { messageOf } from '../../../shared/runtime/retry.ts';
 import type { ServerRoles } from './server-roles.ts';
 
 /** A role, and who gets what it owns in a database with the given owner. */
@@ -61,8 +61,9 @@ async function handOver(roles: ServerRoles, server: Server, bequests: readonly B
       for (const failure of await server.withSession(database, apply))
         problems.set(failure.change.effect.name, `${describeFailure(failure)}, in database ${database}`);
     } catch (error) {
-      if (!(error instanceof ConnectError)) throw error;
-      for (const { role } of here) problems.set(role, `cannot reassign the objects of role ${role}: ${error.message}`);
+      // A database's owner can close it or make it read-only, which must not stop a rotation.
+      for (const { role } of here)
+        problems.set(role, `cannot reassign the objects of role ${role}: ${messageOf(error)}`);
     }
   }
   return problems;

@@ -15,6 +15,8 @@ export class ServerRoles {
   readonly catalog: Map<string, RoleState>;
   readonly findings: Finding[] = [];
   readonly created = new Set<string>();
+  /** The users with a role or login on which an open transaction held a lock. */
+  readonly locked = new Set<string>();
 
   constructor(context: JobContext, session: Session, catalog: Map<string, RoleState>) {
     this.context = context;
@@ -29,7 +31,9 @@ export class ServerRoles {
     for (const { after } of changes) if (!failed.has(after.name)) this.catalog.set(after.name, after);
     for (const failure of failures) {
       const { name, marker } = failure.change.after;
-      this.findings.push({ role: marker?.loginOf ?? name, reason: 'RoleFailed', message: describeFailure(failure) });
+      const role = marker?.loginOf ?? name;
+      if (failure.code === '55P03') this.locked.add(role);
+      this.findings.push({ role, reason: 'RoleFailed', message: describeFailure(failure) });
     }
     return failed;
   }

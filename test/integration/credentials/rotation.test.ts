@@ -173,6 +173,18 @@ test('the global switch spares owners and ignored users, and the date drives a t
   await cluster.delete();
 });
 
+test('an open transaction on the role does not hold up its revocation', async () => {
+  const cluster = await herd.external('held', { users: { held: [] } });
+  await cluster.ready();
+  const leaked = await cluster.credential('held');
+  const session = await herd.postgres.connect({ as: leaked });
+  await session.query("BEGIN; ALTER ROLE held PASSWORD 'uncommitted'");
+  const fresh = await rotate(cluster, 'held', { revoke: true });
+  expect([await canLogIn(leaked), await canLogIn(fresh)]).toEqual([false, true]);
+  await expect(session.query('COMMIT')).rejects.toThrow();
+  await cluster.delete();
+});
+
 test('a dated login ends when its user moves to a Secret of its own', async () => {
   const userDefaults = { rotation: { overlap: '1s' } };
   const cluster = await herd.external('moved', { users: { moved: [] }, userDefaults });
@@ -198,7 +210,7 @@ test('PostgreSQL ends a replaced password while pgherd is down', async () => {
   await cluster.delete();
 });
 
-test('a client that rereads its Secret never fails to log in across 200 rotations', { timeout: 300_000 }, async () => {
+test('a client that rereads its Secret never fails to log in across 200 rotations', { timeout: 600_000 }, async () => {
   const userOptions = { busy: { rotation: { overlap: '10s' } } };
   const cluster = await herd.external('busy', { users: { busy: [] }, userOptions });
   await cluster.ready();

@@ -7,7 +7,7 @@ import type { Server } from '../../../../shared/postgres/server.ts';
 import { type Bequest, dropRoles, reassignOwned } from '../../credentials/drop.ts';
 import type { ServerRoles } from '../../credentials/server-roles.ts';
 import type { Settled } from '../../credentials/settle.ts';
-import { finishRevocation, isRevoking } from './revoke.ts';
+import { breakLocks, finishRevocation, isRevoking } from './revoke.ts';
 
 function hasWorkingLogin(roles: ServerRoles, { published }: Holding): boolean {
   return published !== undefined && roles.own(published.username)?.marker?.credential === 'published';
@@ -50,6 +50,7 @@ export async function retireLogins(settled: Settled, server: Server) {
     }),
   );
 
+  await breakLocks(settled);
   const revoking = holdings.filter((holding) => isRevoking(roles, holding));
   for (const holding of revoking) {
     const { user, published } = holding;

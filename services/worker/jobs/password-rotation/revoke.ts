@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Holding } from '../../../../shared/domain/credentials/credential.ts';
+import { asksToRevoke, rotationRequestOf } from '../../../../shared/domain/credentials/requests.ts';
 import { roleChange } from '../../../../shared/domain/roles/change.ts';
 import { withMarker } from '../../../../shared/domain/roles/state.ts';
 import { describeFailure } from '../../../../shared/domain/sql.ts';
@@ -12,6 +13,7 @@ import type { Session } from '../../../../shared/postgres/session.ts';
 import { disconnection, gainPrivilegesOf } from '../../credentials/drop.ts';
 import { aboutRole } from '../../credentials/findings.ts';
 import type { ServerRoles } from '../../credentials/server-roles.ts';
+import type { Settled } from '../../credentials/settle.ts';
 import { endPooledClients } from '../pooler/end-clients.ts';
 
 /** Whether the Secret records a revocation that the server has not seen through. */
@@ -78,4 +80,17 @@ export async function finishRevocation(
   const role = roles.own(user.name);
   if (role && problems.length === 0)
     await roles.apply([roleChange(role, withMarker(role, { revoked: published?.revoked }))]);
+}
+
+/** Whoever has a leaked password can hold a lock on its role. Those sessions are ended, so that the retry gets through. */
+export async function breakLocks({ roles, holdings, logins }: Settled): Promise<void> {
+  const { context, session, locked } = roles;
+  const names = holdings.flatMap((holding) => {
+    const { user, published } = holding;
+    const request = rotationRequestOf(context.cluster.annotations, user.name) ?? '';
+    const asked = (asksToRevoke(request) && request !== published?.request) || isRevoking(roles, holding);
+    return asked && locked.has(user.name) ? [user.name, ...(logins.get(user.name) ?? []).map(({ name }) => name)] : [];
+  });
+  await gainPrivilegesOf(roles, names);
+  await applyChanges(session, context.perform, [disconnection(names)]);
 }
