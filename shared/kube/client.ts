@@ -38,8 +38,16 @@ export function selectorsOf({ labels, fields }: Selection) {
 /** Reads `file`, or else `KUBECONFIG`, the home directory's file or the pod's service account. */
 export function loadKubeConfig({ file, context }: { file?: string; context?: string } = {}): KubeConfig {
   const kubeConfig = new KubeConfig();
-  if (file) kubeConfig.loadFromFile(file);
-  else kubeConfig.loadFromDefault();
+  try {
+    if (file) kubeConfig.loadFromFile(file);
+    else kubeConfig.loadFromDefault();
+  } catch (cause) {
+    // The parser's own message quotes the file, which holds credentials.
+    const { code, path } = cause as NodeJS.ErrnoException;
+    throw new Error(`cannot read the kubeconfig: ${code ? `${code} for ${path}` : 'it is empty or malformed'}`, {
+      cause,
+    });
+  }
   if (context) {
     if (!kubeConfig.getContextObject(context)) throw new Error(`the kubeconfig has no context "${context}"`);
     kubeConfig.setCurrentContext(context);
@@ -134,7 +142,13 @@ export class KubeClient {
     return this.request<T>({
       method,
       path: options?.subresource ? `${path}/${options.subresource}` : path,
-      query: { fieldManager: this.#manager, force, dryRun: options?.dryRun ? 'All' : undefined },
+      // By default the server parses each body a second time, for warnings that nobody here reads.
+      query: {
+        fieldManager: this.#manager,
+        fieldValidation: 'Ignore',
+        force,
+        dryRun: options?.dryRun ? 'All' : undefined,
+      },
       headers: { 'content-type': type },
       body,
     });
