@@ -1,5 +1,5 @@
 {{- /*
-Helm creates the CRDs in crds/ if they are absent, and never updates or removes them. This Job updates them, whoever
+Helm creates the CRDs in crds/ at installation, and never upgrades or removes them. This Job updates them, whoever
 installed them, and with them a pod role that another chart has left.
 */}}
 {{- if and .Values.crds.update .Values.rbac.create (not .Values.rbac.namespaced) }}

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { resources } from '../../../shared/kube/resources.ts';
 import { chart, helm } from '../../support/helm.ts';
 import { eventually } from '../../support/herd.ts';
+import { leaveAnotherChartsDefinitions } from '../../support/other-chart.ts';
 import { useBed } from '../support/bed.ts';
 import { image, postgresImage } from '../support/images.ts';
 import { patient, type RunningCluster } from '../support/running-cluster.ts';
@@ -34,19 +35,6 @@ function logs() {
   return inRelease('logs', '--selector=app.kubernetes.io/component', '--prefix', '--tail=300', '--ignore-errors');
 }
 
-/** A CRD that keeps none of our fields and a role for Endpoints alone, as an older operator's chart leaves them. */
-async function leaveAnotherChartsDefinitions() {
-  const schema = { type: 'object', properties: { spec: { type: 'object' } } };
-  await bed.kube.patch(resources.CustomResourceDefinition, { name: 'postgresqls.acid.zalan.do' }, [
-    { op: 'replace', path: '/spec/versions/0/schema/openAPIV3Schema', value: schema },
-  ]);
-  const role = {
-    metadata: { annotations: { 'meta.helm.sh/release-name': 'postgres-operator' } },
-    rules: [{ apiGroups: [''], resources: ['endpoints'], verbs: ['get'] }],
-  };
-  await bed.kubectl(['patch', 'clusterrole', 'postgres-pod', '--type=merge', '--patch', JSON.stringify(role)]);
-}
-
 /** Each manifest gets one last edit. On a single manifest, a later edit would cover for a lost one. */
 async function editUntil(signal: AbortSignal) {
   const names = [];
@@ -61,9 +49,9 @@ async function editUntil(signal: AbortSignal) {
 }
 
 test("installed over another chart's definitions, its restricted pods bring a cluster to a working login", async () => {
-  await leaveAnotherChartsDefinitions();
+  await leaveAnotherChartsDefinitions(bed);
   await bed.kubectl(['label', 'namespace', bed.operatorNamespace, 'pod-security.kubernetes.io/enforce=restricted']);
-  await release(['install', 'pgherd', chart]);
+  await release(['install', 'pgherd', chart, '--skip-crds']);
 
   db = await bed.cluster('db', { numberOfInstances: 2, users: { app: [] }, databases: { shop: 'app' } });
   expect((await db.settled()).members).toHaveLength(2);

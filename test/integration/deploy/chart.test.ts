@@ -1,15 +1,25 @@
 // Helm against a real API server. No pod runs here, so pgherd runs as processes under the release's ServiceAccounts.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { applyObjects } from '../../../services/sandbox/kubectl.ts';
 import { resources } from '../../../shared/kube/resources.ts';
 import { writeAccountKubeconfig } from '../../support/accounts.ts';
 import { chart, helm } from '../../support/helm.ts';
 import { useHerd } from '../../support/herd.ts';
+import { leaveAnotherChartsDefinitions } from '../../support/other-chart.ts';
 
 const herd = useHerd({ services: false, postgres: true, namespaces: ['other'], ownKubernetes: { crds: false } });
 
 const release = (namespace: string, args: string[], values = {}) =>
   helm([...args, '--namespace', namespace], { values, kubeconfig: herd.api.kubeconfig });
+
+const kubeconfigOf = (namespace: string, name: string) =>
+  writeAccountKubeconfig(herd.kubectl, {
+    kubeconfig: herd.api.kubeconfig,
+    file: join(herd.dir, `${name}.kubeconfig`),
+    account: { namespace, name },
+  });
 
 async function may(account: string, ...request: string[]) {
   const answer = herd.kubectl(['auth', 'can-i', ...request, `--as=system:serviceaccount:${account}`]);
@@ -56,6 +66,23 @@ test('a default release installs and upgrades, and leaves what the databases nee
   await herd.kubectl(['get', 'clusterrole/postgres-pod', 'crd/postgresqls.acid.zalan.do']);
 });
 
+test("over another chart's definitions, the hook has the rights to bring them up to date", async () => {
+  const crd = { name: 'postgresqls.acid.zalan.do' };
+  const current = await herd.kube.get(resources.CustomResourceDefinition, crd);
+  await leaveAnotherChartsDefinitions(herd);
+
+  const install = ['install', 'second', chart, '--skip-crds', '--dry-run=server', '--output=json'];
+  const hooks = JSON.parse(await release(herd.namespace, install)).hooks.map(({ manifest }) => parse(manifest));
+  await applyObjects(herd.kubectl, hooks);
+  const { serviceAccountName, containers } = hooks.find(({ kind }) => kind === 'Job').spec.template.spec;
+  const KUBECONFIG = await kubeconfigOf(herd.namespace, serviceAccountName);
+  expect(await herd.cli(containers[0].args, { env: { KUBECONFIG } })).toMatchObject({ code: 0, stderr: '' });
+
+  expect((await herd.kube.get(resources.CustomResourceDefinition, crd))?.spec).toEqual(current?.spec);
+  expect(await herd.kubectl(['get', 'clusterrole/postgres-pod', '--output=yaml'])).toContain('configmaps');
+  expect(JSON.parse(await release(herd.namespace, install)).hooks ?? []).toEqual([]);
+});
+
 test('the plain manifests apply', async () => {
   const applied = await herd.kubectl(['apply', '--server-side', '--force-conflicts', '-n', 'pgherd', '-k', 'deploy']);
   expect(applied).toContain('deployment.apps/pgherd-worker');
@@ -68,25 +95,19 @@ test('a namespace administrator installs a namespaced release, and it converges 
     const binding = ['rolebinding', 'tenant', '--clusterrole=cluster-admin', `--serviceaccount=${namespace}:tenant`];
     await herd.kubectl(['create', ...binding, '-n', name]);
   }
-  const kubeconfigOf = (name: string) =>
-    writeAccountKubeconfig(herd.kubectl, {
-      kubeconfig: herd.api.kubeconfig,
-      file: join(herd.dir, `${name}.kubeconfig`),
-      account: { namespace, name },
-    });
 
   const values = {
     rbac: { namespaced: true },
     configKubernetes: { watched_namespace: herd.watchedNamespaces.join(', ') },
     configPgherd: { external_allowed_hosts: ['127.0.0.1'] },
   };
-  const kubeconfig = await kubeconfigOf('tenant');
+  const kubeconfig = await kubeconfigOf(namespace, 'tenant');
   await helm(['install', 'pgherd', chart, '--namespace', namespace, '--skip-crds'], { values, kubeconfig });
 
   const env = { POSTGRES_OPERATOR_CONFIGURATION_OBJECT: 'pgherd', CONFIG_MAP_NAME: '', WATCHED_NAMESPACE: '' };
   await Promise.all(
     ['watcher', 'dispatcher', 'worker', 'dashboard'].map(async (service) =>
-      herd.start([service], { env: { ...env, KUBECONFIG: await kubeconfigOf(`pgherd-${service}`) } }),
+      herd.start([service], { env: { ...env, KUBECONFIG: await kubeconfigOf(namespace, `pgherd-${service}`) } }),
     ),
   );
   const shop = await herd.external('shop', { users: { app: [] } });
