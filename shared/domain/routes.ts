@@ -5,7 +5,7 @@ import { type JobKind, reconcileKinds } from '../contract/jobs.ts';
 const credentials = ['secret-sync', 'user-init', 'password-rotation'] as const;
 const pods = ['workload', 'pooler', 'logical-backup'] as const;
 const children = ['secret-sync', 'service-reconcile', ...pods, 'streams'] as const;
-const everything = [...reconcileKinds, 'status'] as const;
+const everything = [...reconcileKinds, 'status', 'deletion'] as const;
 
 /** Which jobs each event affects. A new event type fails to compile until it has a row. */
 export const routes: Record<ManifestEventType | ObservationType, readonly JobKind[]> = {
@@ -33,7 +33,7 @@ export const routes: Record<ManifestEventType | ObservationType, readonly JobKin
   OtherFieldsChanged: [],
   // A job may have acted on a version of the manifest that the watcher never saw.
   EditsMissed: everything,
-  PauseChanged: [...everything, 'deletion'],
+  PauseChanged: everything,
   FinalizerRemoved: ['status'],
   ReconcileRequested: everything,
   RotationRequested: ['password-rotation'],

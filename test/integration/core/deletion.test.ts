@@ -104,6 +104,18 @@ describe('with the finalizer', () => {
     await db.delete();
     expect(await kindsLeft(herd, db)).toEqual(data);
   });
+
+  test('a protected deletion goes on once the protection is switched off', async () => {
+    await herd.configure({ delete_annotation_name_key: 'delete-name' });
+    await herd.idle();
+    const db = await clusterWithVolume(herd, 'released');
+    await db.delete({ wait: false });
+    await db.condition('Stalled', { status: 'True', reason: 'DeletionProtected' });
+    await herd.idle();
+    await herd.configure({ delete_annotation_name_key: null, delete_annotation_date_key: null });
+    await db.delete();
+    expect(await kindsLeft(herd, db)).toEqual(data);
+  });
 });
 
 describe('without the finalizer', () => {
