@@ -116,6 +116,8 @@ export class Processor {
     const task = { ...found, ref, tombstone, kube: kube(), ...namespaces, now: new Date(), dryRun: false };
     const { manifest } = found;
     if (manifest && !isHandledBy(settings.controllerId, manifest.metadata)) return undefined;
+    // A job that was queued before its namespace was given up would otherwise keep itself going by its timer.
+    if (!namespaces.watchedNamespaces.some((watched) => !watched || watched === ref.namespace)) return undefined;
     if (kind === 'deletion')
       return runDeletion({ ...task, othersAtWork: () => this.#queues.anyActive(ref.uid, reconcileKinds) });
     if (manifest?.metadata.uid !== ref.uid) return undefined;

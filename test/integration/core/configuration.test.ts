@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { crds } from '../../../shared/contract/crds.ts';
 import { resources } from '../../../shared/kube/resources.ts';
+import { Queues } from '../../../shared/queue/queues.ts';
 import { eventually, useHerd } from '../../support/herd.ts';
 import { followHistory } from '../../support/history.ts';
 
@@ -82,6 +83,14 @@ describe('from an OperatorConfiguration', () => {
     await watch(a.namespace);
     await eventually(() => pgherd.records().filter(({ msg }) => msg === 'watching').length === 4);
     expect(await served()).toEqual(['crd', 'crd', 'crd']);
+
+    // A job that comes late, such as a timer's, leaves a namespace alone that is no longer watched.
+    await herd.kube.patch(resources.Service, b, { metadata: { annotations: { from: 'another' } } });
+    const queues = new Queues(herd.redis);
+    const cluster = { kind: 'postgresql', namespace: b.namespace, name: b.name, uid: b.uid };
+    await queues.enqueue([{ kind: 'service-reconcile', cluster, priority: 0, cause: 'timer' }]);
+    await queues.close();
+    expect(await served()).toEqual(['crd', 'another', 'crd']);
   });
 
   test("under a CRD that prunes pgherd's fields it stalls and says so, and carries on once ours is back", async () => {
