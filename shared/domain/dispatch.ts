@@ -48,8 +48,12 @@ const editPriorities: Partial<Record<FleetEvent['type'], number>> = {
 
 /** One status write serves all the jobs of an edit, unless one of them has trouble to show at once. */
 function followUps(event: EventOf<'JobCompleted'>, view: ClusterView): readonly JobKind[] {
+  if (!event.report || event.job === 'status') return event.wake;
   const showNow = event.state !== 'done' || outstandingJobs(view).length === 0;
-  return event.report && showNow && event.job !== 'status' ? [...event.wake, 'status'] : event.wake;
+  // The edit that frees this job was dispatched before it was known to be stuck.
+  const overtaken = event.state === 'stalled' && event.report.generation < view.generation;
+  const woken = overtaken ? [...event.wake, event.job] : event.wake;
+  return showNow ? [...woken, 'status'] : woken;
 }
 
 function work(view: ClusterView, kinds: readonly JobKind[], priority: number): Work[] {

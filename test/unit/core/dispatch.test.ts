@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { workFor } from '../../../shared/domain/dispatch.ts';
+import { emptyFleet, evolve } from '../../../shared/domain/fleet.ts';
+
+const cluster = { kind: 'postgresql', namespace: 'web', name: 'shop', uid: 'u1' };
+const edit = (type, generation, digests = {}) => ({ type, cluster, generation, digests, uses: ['user-init'] });
+const completed = (state, generation) => ({
+  type: 'JobCompleted',
+  cluster,
+  job: 'user-init',
+  state,
+  effects: [],
+  wake: [],
+  report: { state, generation },
+});
+
+function jobsAfter(...events) {
+  const fleet = emptyFleet();
+  return [edit('ClusterAdded', 1), completed('done', 1), ...events]
+    .map((event, index) => {
+      evolve(fleet, { id: `${index + 1}-0`, event });
+      return workFor(event, fleet).map(({ kind }) => kind);
+    })
+    .slice(2)
+    .flat();
+}
+
+const [breaks, fixes] = [2, 3].map((generation) => edit('WorkloadChanged', generation, { 'spec.volume': generation }));
+
+test.each([
+  ['before', [breaks, completed('stalled', 2), fixes]],
+  ['after', [breaks, fixes, completed('stalled', 2)]],
+])('a job that reports an invalid manifest %s the edit that fixes it runs again', (_when, events) => {
+  expect(jobsAfter(...events)).toContain('user-init');
+});
+
+test('a job that is stalled by the present manifest is not run again at once', () => {
+  expect(jobsAfter(breaks, completed('stalled', 2))).not.toContain('user-init');
+});
