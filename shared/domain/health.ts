@@ -18,7 +18,10 @@ export function healthOf(status: ClusterStatus, { paused, deleting }: { paused: 
   const reconciling = findCondition(status, 'Reconciling');
   const as = (state: ClusterState, { reason, message }: Omit<Health, 'state'>) => ({ state, reason, message });
   if (paused) return as('Paused', trouble ?? { reason: 'Paused', message: 'nothing is applied until it is resumed' });
-  if (deleting) return as('Deleting', trouble ?? { reason: 'Deleting', message: 'the manifest is being deleted' });
+  if (deleting) {
+    const progress = reconciling?.reason === 'Deleting' ? reconciling : undefined;
+    return as('Deleting', trouble ?? progress ?? { reason: 'Deleting', message: 'the manifest is being deleted' });
+  }
   if (!ready) return as('Progressing', { reason: 'NoStatus', message: 'pgherd has not reported on it yet' });
   if (trouble) return as(ready.status === 'True' ? 'Degraded' : 'Failing', trouble);
   if (ready.status !== 'True') return as('Progressing', ready);

@@ -13,8 +13,8 @@ export interface StatusInput {
   wanted: readonly ReconcileKind[];
   /** Of the manifest itself. */
   warnings: readonly string[];
-  /** Something that keeps the jobs from running at all. */
-  hold?: { kind: 'invalid' | 'paused' | 'deleting'; reason: string; message: string };
+  /** Something that keeps the jobs from running at all. A `passing` one needs nobody to act. */
+  hold?: { kind: 'invalid' | 'paused' | 'deleting'; reason: string; message: string; passing?: boolean };
   now: Date;
 }
 
@@ -76,7 +76,7 @@ export function holdOf(
     const message = `nothing is applied while the annotation ${requests.paused} is true`;
     return { kind: 'paused', reason: 'Paused', message };
   }
-  if (deleting && deletion) return { ...deletion, kind: 'deleting' };
+  if (deleting && deletion) return { ...deletion, kind: 'deleting', passing: deletion.state !== 'stalled' };
   return refusal && { ...refusal, kind: 'invalid' };
 }
 
@@ -104,7 +104,8 @@ type Summary = { Ready: Verdict; Reconciling?: Verdict; Stalled?: Verdict };
 function summarise(parts: Part[], hold: StatusInput['hold']): Summary {
   if (hold && hold.kind !== 'paused') {
     const { reason, message } = hold;
-    return { Ready: { status: 'False', reason, message }, Stalled: { status: 'True', reason, message } };
+    const type = hold.passing ? 'Reconciling' : 'Stalled';
+    return { Ready: { status: 'False', reason, message }, [type]: { status: 'True', reason, message } };
   }
   const severity = ['stalled', 'failed', 'waiting'];
   // These only pass on another job's trouble, which is the one to name.

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { kindsBehind, nextStatus } from '../../../shared/domain/status.ts';
+import { healthOf } from '../../../shared/domain/health.ts';
+import { holdOf, kindsBehind, nextStatus } from '../../../shared/domain/status.ts';
 
 const report = (state, reason = 'Reconciled', more = {}) => ({
   state,
@@ -77,6 +78,17 @@ test.each([
   ],
 ])('%s', (_title, reports, more, expected) => {
   expect(summary(nextStatus(input(reports, more)))).toBe(expected);
+});
+
+test.each([
+  ['waiting', 'Deleting', 'Updating Ready=False:Deleting Reconciling=True:Deleting'],
+  ['stalled', 'DeletionProtected', 'UpdateFailed Ready=False:DeletionProtected Stalled=True:DeletionProtected'],
+])('a deletion that is %s calls for a person only if one can help', (state, reason, expected) => {
+  const flags = { paused: false, deleting: true };
+  const hold = holdOf(flags, { deletion: report(state, reason, { message: 'the cause' }) });
+  const status = nextStatus(input({}, { previous: running, generation: 2, hold }));
+  expect(summary(status)).toBe(expected);
+  expect(healthOf(status, flags)).toEqual({ state: 'Deleting', reason, message: 'the cause' });
 });
 
 test('observedGeneration waits for the jobs that an edit touched, and for no other', () => {
