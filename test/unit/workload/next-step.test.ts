@@ -92,6 +92,10 @@ test('synchronous mode is not settled until Patroni has picked a replica', () =>
   ]);
 });
 
+test('a promotion is not settled until PostgreSQL takes writes', () => {
+  expect(next(['leader'], { reports: { 0: { role: 'standby_leader' } } })).toBe('wait Starting');
+});
+
 describe('scaling down to one', () => {
   test.each([
     [['leader', '', ''], 1, 'wait ScalingDown'],

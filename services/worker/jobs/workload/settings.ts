@@ -62,5 +62,6 @@ export async function syncSettings(
       return { ledger: readLedger(live), warnings, unfinished: waitForPatroni(error) };
     }
   }
-  return { ledger, warnings };
+  const promoting = wait('Promoting', 'waiting for the standby to take writes', { until: now });
+  return { ledger, warnings, unfinished: promotes ? promoting : undefined };
 }
