@@ -11,8 +11,11 @@ export interface Remote {
   trySql(work: () => Promise<Outcome>): Promise<Outcome>;
 }
 
+/** Longer than within the cluster, since each call has to pass the API server first. */
+export const remoteTimeoutMs = 10_000;
+
 export function patroniOf({ config, remote }: JobContext): Patroni {
-  return new Patroni(config.patroni_api_check_timeout, remote?.patroni);
+  return remote ? new Patroni(remoteTimeoutMs, remote.patroni) : new Patroni(config.patroni_api_check_timeout);
 }
 
 export function primaryOf(context: JobContext): Promise<Primary | undefined> {

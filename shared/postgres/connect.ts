@@ -13,6 +13,7 @@ export interface Endpoint {
   sslMode: SslMode;
   /** PEM. Without it, Node's own authorities are trusted. */
   ca?: string;
+  connectTimeoutMs?: number;
 }
 
 export interface Login {
@@ -80,7 +81,7 @@ export async function connect(endpoint: Endpoint, login: Login, database: string
       ssl: tls && tlsOptions(endpoint),
       application_name: 'pgherd',
       options: options.join(' '),
-      connectionTimeoutMillis: connectTimeoutMs,
+      connectionTimeoutMillis: endpoint.connectTimeoutMs ?? connectTimeoutMs,
       // For a server that has gone silent, and so never reports its own timeout.
       query_timeout: statementTimeoutMs + 2000,
     });

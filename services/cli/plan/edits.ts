@@ -1,7 +1,10 @@
+import { parse } from 'yaml';
 import { z } from 'zod';
+import chartValues from '../../../deploy/chart/values.yaml';
 import { type ClusterKind, describeProblem, parseCluster } from '../../../shared/contract/cluster.ts';
 import { defaultConfig } from '../../../shared/contract/config/index.ts';
 import type { Unparsed } from '../../../shared/contract/objects.ts';
+import { isRecord } from '../../../shared/domain/digest.ts';
 import { encodeData } from '../../../shared/domain/secret-data.ts';
 import { type FileDocument, readDocuments } from '../documents/index.ts';
 import { describeFinding, type Finding, findingsOf } from '../validate/findings.ts';
@@ -70,9 +73,20 @@ function take(document: FileDocument, edits: Edits): Finding[] {
     return [];
   }
 
-  const { problems, warnings, config } = judge(subject, defaultConfig);
+  const complete =
+    subject.type === 'values' ? { ...subject, object: overlay(parse(chartValues), subject.object) } : subject;
+  const { problems, warnings, config } = judge(complete, defaultConfig);
   if (config && edits.configuration)
     problems.push({ path: [], message: `is a second configuration, after that in ${edits.configuration.source}` });
   if (config) edits.configuration ??= { config, source: file, warnings: warnings.map(describeProblem) };
   return findingsOf(document, { problems, warnings: [] });
+}
+
+/** As Helm lays values over a chart's own: maps are merged, and null removes a key. */
+function overlay(base: Record<string, unknown>, values: Record<string, unknown>): Record<string, unknown> {
+  const entries = Object.entries({ ...base, ...values }).map(([key, value]) => {
+    const under = base[key];
+    return [key, isRecord(under) && isRecord(value) ? overlay(under, value) : value];
+  });
+  return Object.fromEntries(entries.filter(([, value]) => value !== null));
 }

@@ -9,11 +9,11 @@ import { print, printData, remark } from '../output.ts';
 import { Patience } from './access.ts';
 import { exitCodes } from './command.ts';
 import { type ConfigOptions, findSettings, readConfiguration } from './configuration.ts';
-import { FileErrors, readEdits } from './edits.ts';
+import { type Edits, FileErrors, readEdits } from './edits.ts';
 import { planCluster } from './plan-cluster.ts';
 import { describeReport, type Report, summarise } from './report.ts';
 import { Snapshot } from './snapshot.ts';
-import { findTargets } from './targets.ts';
+import { findTargets, type Target } from './targets.ts';
 
 interface PlanOptions extends KubeOptions, OutputOptions, ConfigOptions {
   filename?: string[];
@@ -71,18 +71,21 @@ async function makeReport(names: string[], options: PlanOptions): Promise<Report
   };
   const clusters = await pLimit(clustersAtOnce).map(targets, (target) => planCluster(setting, target));
 
-  const remarks = [
-    targets.some(({ live }) => live && !isUnderOurCrd(live)) &&
-      "the installed CRD is Zalando's; the plan assumes that pgherd's replaces it first",
-    namespace && targets.length === 0 && `no cluster was found in the namespace ${namespace}; -A looks in all`,
-    namespace &&
-      edits.configuration &&
-      `only the namespace ${namespace} is planned for; -A shows all that the configuration changes`,
-  ].filter((remark) => typeof remark === 'string');
   return {
     configuration: source,
-    warnings: [...warnings, ...omissions, ...remarks],
+    warnings: [...warnings, ...omissions, ...remarksOn(targets, namespace, edits)],
     clusters,
     summary: summarise(clusters),
   };
+}
+
+function remarksOn(targets: Target[], namespace: string | undefined, edits: Edits): string[] {
+  const remarks: string[] = [];
+  if (targets.some(({ live }) => live && !isUnderOurCrd(live)))
+    remarks.push("the installed CRD is Zalando's; the plan assumes that pgherd's replaces it first");
+  if (namespace && targets.length === 0)
+    remarks.push(`no cluster was found in the namespace ${namespace}; -A looks in all`);
+  else if (namespace && edits.configuration)
+    remarks.push(`only the namespace ${namespace} is planned for; -A shows all that the configuration changes`);
+  return remarks;
 }

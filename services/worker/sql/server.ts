@@ -7,7 +7,7 @@ import type { Primary } from '../../../shared/patroni/primary.ts';
 import { ConnectError } from '../../../shared/postgres/connect.ts';
 import { Server } from '../../../shared/postgres/server.ts';
 import type { JobContext } from '../job.ts';
-import { primaryOf } from '../remote.ts';
+import { primaryOf, remoteTimeoutMs } from '../remote.ts';
 import { externalServer } from './external-server.ts';
 
 /** `primary` is set on a cluster that pgherd runs. */
@@ -23,9 +23,13 @@ async function withPrimary(context: JobContext<ManagedCluster>, work: ServerWork
   if (!primary) return waiting('NoPrimary', 'no pod serves as primary yet');
   // Pods make their own certificates, so there is no authority to check them against.
   const endpoint = { host: primary.host, address: primary.host, port: primary.port, sslMode: 'require' } as const;
+  const connectTimeoutMs = context.remote && remoteTimeoutMs;
   const admin = { username, password: secretValue(secret, 'password') ?? '' };
   // In strict synchronous mode a commit would wait for a replica. What a failover loses is repaired after it.
-  return work(new Server(endpoint, admin, 'postgres', { synchronous_commit: 'local' }), primary);
+  return work(
+    new Server({ ...endpoint, connectTimeoutMs }, admin, 'postgres', { synchronous_commit: 'local' }),
+    primary,
+  );
 }
 
 /** Gives `work` the cluster's server, and turns the ways of not reaching it into outcomes. See `whyNoSql` first. */

@@ -9,6 +9,7 @@ import { resources } from '../../../shared/kube/resources.ts';
 import { Server } from '../../../shared/postgres/server.ts';
 import { useHerd } from '../../support/herd.ts';
 import { followHistory } from '../../support/history.ts';
+import { createPerson } from '../../support/people.ts';
 import { runPlan } from '../../support/plan.ts';
 import type { TestCluster } from '../../support/test-cluster.ts';
 import { config, inherit, inherited, spec } from '../takeover/inheritance.ts';
@@ -154,6 +155,8 @@ describe('on clusters with pods', () => {
       documents({ configGeneral: { docker_image: 'spilo:18' }, configTarget: 'ConfigMap' }),
     );
     expect(plan.summary).toMatchObject({ clusters: 10, restarting: 10 });
+    // The chart's own values, which Helm lays under a file's, bring default resources.
+    expect(disruptions(plan.clusters[0])).toEqual([expect.stringMatching(/the image, .*and the resources changed/)]);
     const gets = (await recording.kubeRequests()).filter(({ verb, status }) => verb === 'get' && status === 200);
     expect(gets).toEqual([]);
   });
@@ -164,10 +167,9 @@ describe('on clusters with pods', () => {
     expect(all.clusters[7].changes).toHaveLength(one.clusters[0].changes.length);
   });
 
-  test('a primary that cannot be reached is reported, and the rest is still planned', async () => {
+  test('for someone who may read objects but not reach pods, it says what it could not check, and plans the rest', async () => {
     const key = { namespace: herd.namespace, name: 'db9-0' };
     await herd.kube.patch(resources.Pod, key, { metadata: { labels: { 'spilo-role': 'master' } } });
-    // The API server refuses to proxy to a loopback address, and the pod has no node to forward a port.
     const containerStatuses = [{ name: 'postgres', state: { running: {} } }];
     await herd.kube.patch(
       resources.Pod,
@@ -175,10 +177,17 @@ describe('on clusters with pods', () => {
       { status: { podIP: '127.0.0.1', containerStatuses } },
       { subresource: 'status' },
     );
-    const edit = documents(manifest('db9', { dockerImage: 'spilo:18' }));
+    const readable = (...resources: string[]) => [{ apiGroups: ['*'], resources, verbs: ['get', 'list'] }];
+    const kinds =
+      'postgresqls statefulsets poddisruptionbudgets pods persistentvolumeclaims configmaps secrets services';
+    const { kubeconfig } = await createPerson(herd, 'reader', {
+      [herd.namespace]: readable(...kinds.split(' '), 'serviceaccounts', 'rolebindings'),
+      [herd.operatorNamespace]: readable('configmaps'),
+    });
+    const edit = { ...documents(manifest('db9', { dockerImage: 'spilo:18' })), env: { KUBECONFIG: kubeconfig } };
     const { code, stdout } = await herd.cli(['plan', '-n', herd.namespace, '-f', '-'], edit);
-    expect(stdout).toMatch(/not checked: roles, databases and passwords \(through pods\/portforward: /);
-    expect(stdout).toMatch(/not checked: PostgreSQL settings .*\(pods\/proxy to db9-0 failed: /);
+    expect(stdout).toMatch(/not checked: roles, databases and passwords \(through pods\/portforward: .*403/);
+    expect(stdout).toMatch(/not checked: PostgreSQL settings .*\(pods\/proxy to db9-0 failed: .*forbidden/);
     expect(stdout).toContain('! restart Pod db9-0: because the image changed');
     expect(stdout).not.toMatch(/stalls|waits/);
     expect(code).toBe(2);
