@@ -75,8 +75,10 @@ export async function listAndWatch<T extends KubeObject>(
       signal,
     });
     handler.onAlive?.();
+    // It repeats the body's errors, also those that come after the loop has ended, which would end the process.
+    const lines = createInterface({ input: body }).on('error', () => {});
     try {
-      for await (const text of createInterface({ input: body })) {
+      for await (const text of lines) {
         const line = JSON.parse(text) as WatchLine<T>;
         if (line.type === 'ERROR') throw new KubeError(line.object.code, line.object.reason, line.object.message);
         if (line.type !== 'BOOKMARK') handler.onChange(line.type, line.object);
