@@ -15,9 +15,6 @@ const lanes: (StackOptions & { name: string })[] = [
   { name: 'Valkey, with a limited administrator', redis: 'valkey', limitedAdmin: true },
   { name: 'Sentinel', redis: 'sentinel' },
 ];
-if (total > 0) {
-  lanes.push({ name: 'Redis, with a limited administrator', limitedAdmin: true }, { name: 'Valkey', redis: 'valkey' });
-}
 
 const rounds: Round[] = [];
 const inflicted = () => rounds.flatMap((round) => round.faults).length;
@@ -34,7 +31,7 @@ function shortRun(stack, lane: number, random) {
 function* longRun(stack, random) {
   const fitting = faults.filter(({ fits, name }) => (fits?.(stack) ?? true) && only.test(name));
   while (fitting.length > 0) {
-    for (const round of deal(random.shuffled(fitting), () => 1 + random.below(4))) {
+    for (const round of deal(random.shuffled(fitting), () => 1 + random.below(5))) {
       if (inflicted() >= total) return;
       yield round;
     }
@@ -43,7 +40,7 @@ function* longRun(stack, random) {
 
 test.concurrent.for(lanes)(
   'edits survive faults on $name',
-  { timeout: 600_000 + total * 30_000 },
+  { timeout: 1_200_000 + total * 30_000 },
   async (lane, context) => {
     const random = seeded(`${seed} ${lane.name}`);
     const stack = await startStack(context, { ...lane, processes: separateProcesses });

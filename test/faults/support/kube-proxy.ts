@@ -93,7 +93,7 @@ export class KubeProxy {
 
 function refuse(response: ServerResponse, code: number, isWatch: boolean) {
   const status = { kind: 'Status', status: 'Failure', code, reason: reasons[code], message: `injected ${code}` };
-  // The API server tells of an expired version inside the stream.
-  if (isWatch && code === 410) response.end(`${JSON.stringify({ type: 'ERROR', object: status })}\n`);
+  // The API server tells of an expired version inside the stream, and may be slow to close that.
+  if (isWatch && code === 410) response.write(`${JSON.stringify({ type: 'ERROR', object: status })}\n`);
   else response.writeHead(code, { 'retry-after': '1' }).end(JSON.stringify(status));
 }

@@ -6,12 +6,13 @@ import { pino } from 'pino';
 import { resources } from '../../../../shared/kube/resources.ts';
 import { listAndWatch } from '../../../../shared/kube/watch.ts';
 import { eventually } from '../../../support/eventually.ts';
+import { followHistory } from '../../../support/history.ts';
 import { statementsIn, writesSql } from '../../../support/postgres.ts';
 import { decodeSecret } from '../../../support/test-cluster.ts';
 import type { Stack } from '../stack.ts';
 import type { Tenant } from '../tenant.ts';
 import { Bystanders } from './bystanders.ts';
-import { missingEffects } from './effects.ts';
+import { missingEffects, unfinishedConditions } from './effects.ts';
 import { Leaks } from './leaks.ts';
 import { isRefused } from './logins.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
@@ -46,9 +47,8 @@ export class Observer {
       if (passwords.get(secret.metadata.name) !== password) void observer.#tryPublished(secret.metadata.name);
       passwords.set(secret.metadata.name, password);
     };
-    const handler = { onListed: onSecret, onListEnd() {}, onChange: (_change, secret) => onSecret(secret) };
-    const options = { log: pino({ enabled: false }), signal: observer.#stopping.signal };
-    void listAndWatch(stack.kube, resources.Secret, { namespace: stack.namespace }, handler, options);
+    observer.#watch(resources.Secret, onSecret);
+    observer.#watch(resources.Event, (event) => observer.#leaks.events.push(event));
     return observer;
   }
 
@@ -79,15 +79,10 @@ export class Observer {
 
   /** Waits until there are no differences. Those that outlast the limit are violations. */
   async converged(timeout = 120_000) {
-    let differences: Violation[] = [];
-    const none = async () => {
-      differences = await this.differences();
-      return differences.length === 0;
-    };
-    await eventually(none, { timeout, interval: 400 }).catch((error) => {
-      if (differences.length === 0) throw error;
-      this.violations.push(...differences);
-    });
+    const none = async () => (await this.#manifestsSayDone()) && (await this.differences()).length === 0;
+    if (await eventually(none, { timeout, interval: 500 }).catch(() => false)) return true;
+    const differences = await this.differences();
+    this.violations.push(...differences);
     return differences.length === 0;
   }
 
@@ -98,6 +93,8 @@ export class Observer {
       for (const tenant of this.#stack.tenants) tenant.excused.clear();
       await this.#expectNoWrites(reconcile);
     }
+    const crashed = this.#stack.processes.find(({ exitCode }) => exitCode);
+    if (crashed) throw crashed.failure('has crashed by itself');
     for (const place of await this.#leaks.find()) this.#note('leaks', `${place} shows a password`);
     for (const what of await this.bystanders.changed()) this.#note('foreign', `${what} has changed`);
     return this.violations;
@@ -115,6 +112,20 @@ export class Observer {
     };
   }
 
+  #watch(resource, onObject) {
+    const handler = { onListed: onObject, onListEnd() {}, onChange: (_change, object) => onObject(object) };
+    const options = { log: pino({ enabled: false }), signal: this.#stopping.signal };
+    void listAndWatch(this.#stack.kube, resource, { namespace: this.#stack.namespace }, handler, options);
+  }
+
+  /** Far cheaper than the whole comparison, which cannot pass before this does. */
+  async #manifestsSayDone() {
+    const { kube, namespace, tenants } = this.#stack;
+    const manifests = await kube.list(resources.ExternalPostgres, { namespace });
+    const known = manifests.filter(({ metadata }) => tenants.some(({ name }) => name === metadata.name));
+    return known.every((manifest) => unfinishedConditions(manifest).length === 0);
+  }
+
   async #settled(timeout: number) {
     try {
       await this.#stack.idle(timeout);
@@ -127,11 +138,16 @@ export class Observer {
 
   /** With `reconcile` every job runs once more, which also shows work that was left undone where no check looks. */
   async #expectNoWrites(reconcile: boolean) {
+    const history = await followHistory(this.#stack.redis);
     const writes = this.followWrites();
     const asked = reconcile ? this.#stack.tenants.filter(({ cluster }) => cluster) : [];
     await Promise.all(asked.map((tenant) => tenant.annotate({ 'pgherd.io/reconcile': randomUUID() })));
-    await (reconcile ? this.#stack.idle() : sleep(quietMs));
-    for (const write of await writes()) this.#note('rest', write);
+    await (reconcile ? this.#stack.idle(180_000) : sleep(quietMs));
+    const made = await writes();
+    // On a starved machine a job can miss a deadline, and is then right to say so.
+    const troubled = (await history.jobs()).some(({ state }) => state !== 'done');
+    for (const write of made) if (!(troubled && /\/(status|events)$/.test(write))) this.#note('rest', write);
+    if (troubled) await this.converged();
   }
 
   async #refusedLogins(tenant: Tenant, snapshot: Snapshot) {

@@ -26,6 +26,8 @@ export class Leaks {
   /** How far each file and each stream has been read. */
   readonly #offsets = new Map<string, number>();
   readonly #positions = new Map<string, string>();
+  /** The Kubernetes Events that have not been searched yet. */
+  readonly events: object[] = [];
 
   constructor(stack: Stack) {
     this.#stack = stack;
@@ -43,9 +45,10 @@ export class Leaks {
     const { processes, postgres, kube, namespace } = this.#stack;
     const listed = async (kind: string) => JSON.stringify(await kube.list(resources[kind], { namespace }));
     const places = [
+      ['an object of kind Event', JSON.stringify(this.events.splice(0))],
       ['Redis', this.#readRedis()],
       ["PostgreSQL's log", this.#readOn(postgres.logFile)],
-      ...['Event', 'ExternalPostgres', 'postgresql'].map((kind) => [`an object of kind ${kind}`, listed(kind)]),
+      ...['ExternalPostgres', 'postgresql'].map((kind) => [`an object of kind ${kind}`, listed(kind)]),
       ...processes.map(({ name, logFile }) => [`the log of ${name}`, this.#readOn(logFile)]),
       ...processes.filter(({ running }) => running).map(({ url }) => ['/metrics', this.#fetch(`${url}/metrics`)]),
       ...this.#stack.running('dashboard').flatMap(({ url }) => pages.map((page) => [page, this.#fetch(url + page)])),
