@@ -5,10 +5,15 @@ import type { ClusterStatus } from '../contract/status.ts';
 export const findCondition = (status: ClusterStatus, type: string) =>
   status.conditions?.find((condition) => condition.type === type);
 
+/** pgherd keeps trying, but time alone may never help. */
+const retriedTroubles = ['Error', 'ServerUnreachable'];
+
 /** The condition that tells of something going wrong, as opposed to taking its time. */
 export function troubleOf(status: ClusterStatus) {
   const reconciling = findCondition(status, 'Reconciling');
-  return findCondition(status, 'Stalled') ?? (reconciling?.reason === 'Error' ? reconciling : undefined);
+  return (
+    findCondition(status, 'Stalled') ?? (retriedTroubles.includes(reconciling?.reason ?? '') ? reconciling : undefined)
+  );
 }
 
 /** A status in one word and its cause: what `pgherd status`, the dashboard and the metrics all show. */

@@ -31,6 +31,9 @@ test('a server that is down is named, and its users are made when it is back', a
   await herd.postgres.stop();
   const cluster = await herd.external('down', { users: { patient: [] } });
   await cluster.condition('Ready', { reason: 'ServerUnreachable', message: saying('ECONNREFUSED') });
+  await expect
+    .poll(() => herd.kubectl(['describe', 'externalpostgres', 'down']))
+    .toMatch(/Warning\s+ServerUnreachable/);
   await herd.postgres.start();
   await cluster.ready();
   expect(await canLogIn(await cluster.credential('patient'))).toBe(true);

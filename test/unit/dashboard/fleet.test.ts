@@ -35,6 +35,7 @@ test.each([
   ['all are done', [report('done')], 'Ready'],
   ['one waits', [report('waiting')], 'Progressing'],
   ['one is stalled', [report('stalled')], 'Failing'],
+  ['its server cannot be reached', [report('waiting', { reason: 'ServerUnreachable' })], 'Failing'],
   ['one throws', [report('failed')], 'Failing'],
   ['one is stalled while applications are served', [report('stalled', { serving: true })], 'Degraded'],
   ['an edit is not yet served', [report('done'), edit('UsersChanged', 2)], 'Progressing'],
