@@ -1,6 +1,6 @@
 // The `config*` groups of Helm values, which pgherd's chart and Zalando's both turn into the configuration.
 import { nearest } from '../nearest.ts';
-import { isMap } from '../outline.ts';
+import { isMap, valueAt } from '../outline.ts';
 import { refuse } from '../parse.ts';
 import type { Path, Problem } from '../problem.ts';
 import { type ParsedConfig, parseConfig } from './index.ts';
@@ -24,6 +24,8 @@ export function parseHelmValues(values: Record<string, unknown>): ParsedConfig {
     return refuse(malformed.map(([name]) => ({ path: [name], message: 'must be a map of keys' })));
 
   const { general, ...nested } = Object.fromEntries(written.map(([name, group]) => [group, Object(values[name])]));
+  const derived = derivedKeys(values);
+  if (Object.keys(derived).length > 0) nested.kubernetes = { ...derived, ...nested.kubernetes };
   const flat = values.configTarget === 'ConfigMap';
   const parsed = parseConfig(
     flat
@@ -40,6 +42,15 @@ export function parseHelmValues(values: Record<string, unknown>): ParsedConfig {
   };
   if (!parsed.ok) return refuse([...parsed.problems.map(relocate), ...unknownGroups(values)]);
   return { ...parsed, warnings: [...unknownGroups(values), ...parsed.warnings.map(relocate)] };
+}
+
+/** The keys that the charts fill in from values outside the groups. */
+function derivedKeys(values: Record<string, unknown>): Record<string, unknown> {
+  const keys = {
+    pod_priority_class_name: valueAt(values, ['podPriorityClassName', 'name']),
+    pod_service_account_name: valueAt(values, ['podServiceAccount', 'name']),
+  };
+  return Object.fromEntries(Object.entries(keys).filter(([, name]) => name));
 }
 
 function unknownGroups(values: Record<string, unknown>): Problem[] {

@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { parseHelmValues } from '../../../shared/contract/config/helm.ts';
 import { parseConfig } from '../../../shared/contract/config/index.ts';
 import { jobKinds } from '../../../shared/contract/jobs.ts';
 import { chart, helm, installHelm, render } from '../../support/helm.ts';
@@ -44,6 +45,20 @@ describe.each(['OperatorConfigurationCRD', 'ConfigMap'])("values for Zalando's c
     });
     expect(containerOf(objects, 'pgherd-worker').image).toMatch(/^pgherd:/);
   });
+
+  test("give `pgherd plan` the pods' priority class and account, as they give the operator", async () => {
+    const names = { podPriorityClassName: { name: 'databases' }, podServiceAccount: { name: 'spilo' } };
+    const config = { pod_priority_class_name: 'databases', pod_service_account_name: 'spilo' };
+    const objects = await render({ ...values, ...names });
+    expect(parseConfig(named(objects, configTarget.replace('CRD', ''), 'pgherd'))).toMatchObject({ config });
+    expect(parseHelmValues({ ...values, ...names })).toMatchObject({ config });
+  });
+});
+
+test("a ConfigMap can do without default resources, as that of Zalando's chart does", async () => {
+  const objects = await render({ configTarget: 'ConfigMap', configPostgresPodResources: null });
+  const keys = Object.keys(named(objects, 'ConfigMap', 'pgherd').data);
+  expect(keys.filter((key) => /^(default|min)_(cpu|memory)/.test(key))).toEqual([]);
 });
 
 test('each queue is served by exactly one pool, which KEDA scales on those queues', async () => {
