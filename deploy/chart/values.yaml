@@ -1,4 +1,5 @@
-# `split` runs each service in pods of its own. `single` runs all four in one pod, beside Redis.
+# `split` runs each service in pods of its own. `single` runs all four in one pod, beside Redis, and has
+# no use for a service's own `replicas`, `resources` and so on.
 profile: split
 # The start of every object's name. The release's name if empty.
 fullnameOverride: ""
@@ -22,6 +23,7 @@ configKubernetes:
   watched_namespace: "*"
   cluster_labels:
     application: spilo
+# Zalando's chart leaves this group out of a ConfigMap. Set it to null to take over pods that were made that way.
 configPostgresPodResources:
   default_cpu_request: 100m
   default_cpu_limit: "1"
