@@ -19,7 +19,8 @@ export function renewals(
     return nextDatedLogin(user.name, published?.username ?? '', now, (name) => {
       const found = catalog.get(name);
       // A login whose Secret could not be written is tried again, or each retry would leave one more behind.
-      const neverPublished = found?.marker?.loginOf === user.name && found.marker.made && !found.marker.credential;
+      const isLogin = found?.marker?.loginOf === user.name && found.memberOf.includes(user.name);
+      const neverPublished = isLogin && found.marker?.made && !found.marker.credential;
       return declared.has(name) || (found !== undefined && !neverPublished);
     });
   }

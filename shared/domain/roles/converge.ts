@@ -63,9 +63,13 @@ function converged(target: Target, found: RoleState, owner: string, made: boolea
   };
 }
 
-/** Creates a role without its memberships, which have to wait until every role exists. */
+/**
+ * Creates a role without its memberships, which have to wait until every role exists. A dated login is known by its
+ * membership, so it never exists without it.
+ */
 export function planCreation(target: Target, owner: string, event?: string): RoleChange {
-  const after = converged({ ...target, memberOf: [] }, blankRole(target.name), owner, true);
+  const memberOf = target.loginOf ? [target.loginOf] : [];
+  const after = converged({ ...target, memberOf }, blankRole(target.name), owner, true);
   return roleChange(undefined, after, { event });
 }
 

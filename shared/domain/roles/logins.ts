@@ -4,15 +4,17 @@ import type { DesiredRole } from './model.ts';
 import type { Catalog, RoleState } from './state.ts';
 
 /**
- * The dated logins of each role. One that Zalando's operator made has no marker; it is known by its name and its
- * membership together, and only for the roles in `withUnmarked`.
+ * The dated logins of each role, known by name and membership together. A marker alone proves nothing, since whoever
+ * can create a role can write its comment. Those of Zalando's operator have none, and count only for `withUnmarked`.
  */
 export function loginsByRole(catalog: Catalog, withUnmarked: ReadonlySet<string>, declared: ReadonlySet<string>) {
   const logins = new Map<string, RoleState[]>();
   for (const login of catalog.values()) {
     if (declared.has(login.name)) continue;
-    const groups = login.marker ? [login.marker.loginOf] : login.memberOf.filter((group) => withUnmarked.has(group));
-    const role = groups.find((group) => group !== undefined && parseDatedLogin(group, login.name));
+    const groups = login.memberOf.filter((group) =>
+      login.marker ? login.marker.loginOf === group : withUnmarked.has(group),
+    );
+    const role = groups.find((group) => parseDatedLogin(group, login.name));
     if (role === undefined) continue;
     const known = logins.get(role);
     if (known) known.push(login);

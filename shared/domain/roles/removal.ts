@@ -39,8 +39,9 @@ export function findRemovals(
     const { name, marker } = role;
     if (marker?.owner !== owner || marker.loginOf || spared.has(name)) return [];
     if (marker.origin === 'system' || desired.heldOrigins.has(marker.origin)) return [];
-    const reassignTo =
-      ownOptions(cluster, name).reassignTo ?? marker.reassignTo ?? cluster.spec.userDefaults?.reassignTo;
+    // Whoever can create a role can write its marker, so only the manifest can make a superuser the heir.
+    const remembered = catalog.get(marker.reassignTo ?? '')?.attributes.superuser ? undefined : marker.reassignTo;
+    const reassignTo = ownOptions(cluster, name).reassignTo ?? remembered ?? cluster.spec.userDefaults?.reassignTo;
     return [{ role, logins: logins.get(name) ?? [], policy: policyOf(name, marker, cluster, config), reassignTo }];
   });
 }

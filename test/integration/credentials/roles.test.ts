@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { eventually, useHerd } from '../../support/herd.ts';
-import { eventsOf, roleOf } from './support.ts';
+import { daysAgo, eventsOf, roleOf, rotate } from './support.ts';
 
 const herd = useHerd({ postgres: true, config: { repair_period: '2s' } });
 const sql = (text, options?) => herd.postgres.sql(text, options);
@@ -165,4 +165,30 @@ test('a statement that the server refuses holds up only its own user', async () 
   for (const name of ['before', 'after']) expect(await canLogIn(await cluster.credential(name))).toBe(true);
   expect(await cluster.secret('mighty')).toBeUndefined();
   await cluster.edit({ users: { mighty: [] } });
+});
+
+test("a comment that imitates pgherd's gains its author nothing", async () => {
+  const cluster = await herd.external('imitated', {
+    users: { boss: ['superuser'], maker: ['createrole'] },
+    userOptions: { boss: { rotation: { overlap: '1h' } } },
+  });
+  await cluster.ready();
+  const as = await cluster.credential('maker');
+  const owner = `ExternalPostgres/${herd.namespace}/imitated`;
+  const imitate = (name, marker) => {
+    const comment = `pgherd: ${JSON.stringify({ owner, origin: 'manifest', made: true, ...marker })}`;
+    return sql(`CREATE ROLE ${name} LOGIN; COMMENT ON ROLE ${name} IS '${comment}'`, { as });
+  };
+
+  const lookalikes = [`boss${daysAgo(1)}`, `boss${daysAgo(0)}`];
+  for (const name of lookalikes) await imitate(name, { loginOf: 'boss' });
+  expect(lookalikes).not.toContain((await rotate(cluster, 'boss')).username);
+  for (const name of lookalikes) expect(await role(name)).toMatchObject({ rolsuper: false, memberOf: [] });
+
+  await sql('CREATE ROLE donor; CREATE TABLE gift (); ALTER TABLE gift OWNER TO donor');
+  const bequest = JSON.stringify({ owner, origin: 'manifest', onRemoval: 'drop', reassignTo: 'boss' });
+  await sql(`COMMENT ON ROLE donor IS 'pgherd: ${bequest}'`);
+  await eventually(async () => expect(await role('donor')).toBeUndefined());
+  const [{ tableowner }] = await sql("SELECT tableowner FROM pg_tables WHERE tablename = 'gift'");
+  expect(tableowner).toMatch(/^pgherd_keeper_/);
 });
