@@ -1,6 +1,7 @@
 import { acceptsSecretsFrom, childMarkers, secretMarkers } from '../../../shared/contract/markers.ts';
 import type { Desired, Live, Secret } from '../../../shared/contract/objects.ts';
 import { ownerKey } from '../../../shared/domain/apply-plan.ts';
+import { templatedSecretName } from '../../../shared/domain/credentials/names.ts';
 import { annotationOf, buildCopy, copiesOf } from '../../../shared/domain/credentials/secret.ts';
 import { Stalled } from '../../../shared/domain/outcome.ts';
 import type { User } from '../../../shared/domain/roles/model.ts';
@@ -12,6 +13,17 @@ import type { JobContext } from '../job.ts';
 const isOurCopy = ({ cluster }: JobContext, secret: Secret) =>
   annotationOf(secret, childMarkers.owner) === ownerKey(cluster) &&
   annotationOf(secret, secretMarkers.copyOf) !== undefined;
+
+/**
+ * `enable_cross_namespace_secret` lets a manifest put a plain credential into any namespace. A Secret with a name, keys
+ * or metadata of its choice could pass for any other there, so that takes the same consent as a copy.
+ */
+export function needsConsent({ cluster, config }: JobContext, { name, credential }: User): boolean {
+  const { secret, keys, labels, annotations } = credential;
+  if (secret.namespace === cluster.namespace) return false;
+  const hasAdditions = Object.keys({ ...keys, ...labels, ...annotations }).length > 0;
+  return hasAdditions || secret.name !== templatedSecretName(cluster, config, name);
+}
 
 /** Why the namespace takes no copies from this manifest. */
 export async function copyRefusal({ kube, cluster }: JobContext, name: string): Promise<string | undefined> {

@@ -11,6 +11,7 @@ import type { SecretKey, User } from '../../../shared/domain/roles/model.ts';
 import { hasStatus, unless } from '../../../shared/kube/errors.ts';
 import { resources } from '../../../shared/kube/resources.ts';
 import type { JobContext } from '../job.ts';
+import { copyRefusal, needsConsent } from './copies.ts';
 import { aboutRole, type Finding } from './findings.ts';
 
 export const requestsAtOnce = 16;
@@ -77,6 +78,8 @@ export async function readSecrets(context: JobContext, users: readonly User[]): 
   async function read(user: User): Promise<Holding | Finding> {
     const key = user.credential.secret;
     const elsewhere = key.namespace !== cluster.namespace;
+    const refusal = needsConsent(context, user) && (await copyRefusal(context, key.namespace));
+    if (refusal) return aboutSecret(user, 'SecretRefused', `cannot have its own name, keys or metadata: ${refusal}`);
     const absent = !elsewhere && names?.has(key.name) === false;
     const live = own.get(keyOf(key)) ?? (absent ? undefined : await kube.get(resources.Secret, key));
     const holding = holdingOf(context, user, live);

@@ -7,7 +7,7 @@ import { requestRotation, roleOf, rotate } from './support.ts';
 
 const herd = useHerd({
   postgres: true,
-  namespaces: ['apps', 'jobs'],
+  namespaces: ['apps', 'jobs', 'guarded'],
   config: { inherited_annotations: 'environment', inherited_labels: 'tier', enable_cross_namespace_secret: 'true' },
 });
 const canLogIn = (login) => herd.postgres.canLogIn(login);
@@ -209,4 +209,22 @@ test('a cluster without instances gets each Secret in one request', async () => 
   expect((await cluster.credential('postgres')).password).toMatch(/^[A-Za-z0-9]{64}$/);
   expect((await cluster.credential('two')).nextRotation).toMatch(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/);
   expect(await requestRotation(cluster, 'two')).toMatchObject({ message: 'the cluster has no instances' });
+});
+
+test('a Secret with a name or keys of its own goes only to a namespace that opted in', async () => {
+  const { guarded } = herd.namespaces;
+  const [named, keyed, plain] = ['named', 'keyed', 'plain'].map((name) => `${guarded}.${name}`);
+  const cluster = await herd.postgresql('planter', {
+    users: { [named]: [], [keyed]: [], [plain]: [] },
+    userOptions: { [named]: { secret: { name: 'awaited' } }, [keyed]: { secret: { keys: { token: 'mine' } } } },
+  });
+  const message = expect.stringContaining('has not opted in');
+  await cluster.condition('SecretsReady', { reason: 'SecretRefused', message });
+  const names = async () =>
+    (await herd.kube.list(resources.Secret, { namespace: guarded })).map((s) => s.metadata.name);
+  expect(await names()).toEqual([cluster.secretName(plain)]);
+
+  await optIn(guarded, herd.namespace);
+  await cluster.ready();
+  expect(await names()).toEqual(['awaited', cluster.secretName(keyed), cluster.secretName(plain)]);
 });

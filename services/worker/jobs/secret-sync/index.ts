@@ -7,6 +7,7 @@ import { isUser, type User } from '../../../../shared/domain/roles/model.ts';
 import { whyNoSql } from '../../../../shared/domain/sql-access.ts';
 import { allFinished } from '../../../../shared/kube/children.ts';
 import { resources } from '../../../../shared/kube/resources.ts';
+import { needsConsent } from '../../credentials/copies.ts';
 import { manifestFindings, outcomeOf } from '../../credentials/findings.ts';
 import { readersOf, secretReaders } from '../../credentials/followers.ts';
 import { loadRoles } from '../../credentials/load-roles.ts';
@@ -60,6 +61,7 @@ async function createUnseen(context: JobContext, users: readonly User[]): Promis
     ({ credential }) => credential.source.type !== 'existing' && credential.copyTo.length === 0,
   );
   if (dryRun || !isNew || !plain || !whyNoSql(cluster, config)) return false;
+  if (users.some((user) => needsConsent(context, user))) return false;
 
   const inTurn = pLimit(requestsAtOnce);
   const create = (user: User) => {
