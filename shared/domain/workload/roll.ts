@@ -48,7 +48,12 @@ export function planRepair(roll: Roll): Step | undefined {
   // The StatefulSet starts no pod behind one that is not Ready, so waiting for replicas could take for ever.
   if (stale.includes(leader) && !leader.ready) {
     const [candidate] = candidates(members, roll.synchronousMode);
-    return candidate ? switchOver(leader, candidate, outdated.get(leader.name) ?? '') : replace(leader, roll);
+    if (candidate) return switchOver(leader, candidate, outdated.get(leader.name) ?? '');
+    // One missed probe must not trade a working primary for a template that has yet to start anywhere.
+    const newPodIsDown = members.some(
+      ({ name, ordinal, started }) => ordinal < instances && !outdated.has(name) && !started,
+    );
+    return leader.working && newPodIsDown ? undefined : replace(leader, roll);
   }
 
   // While a new pod is unwell the new template may be at fault, and a replica that is merely behind is worth keeping.

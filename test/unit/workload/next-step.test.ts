@@ -52,6 +52,7 @@ describe('a roll', () => {
     [['old pending', null], 'replace db-0'],
     [['leader old unready', null], 'replace db-0'],
     [['leader old unready', 'old'], 'switch to db-1'],
+    [['leader old unready', 'pending'], 'wait Starting'],
     [['leader old', 'old detached', 'pending'], 'wait Starting'],
     [['leader old silent', 'old'], 'wait Starting'],
     [['old', 'old'], 'wait NoLeader'],
