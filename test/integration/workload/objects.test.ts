@@ -2,7 +2,9 @@ import { expect, test } from 'vitest';
 import { resources } from '../../../shared/kube/resources.ts';
 import { useHerd } from '../../support/herd.ts';
 
-const herd = useHerd({ config: { inherited_annotations: 'owner', downscaler_annotations: 'downscaler/.*' } });
+const herd = useHerd({
+  config: { inherited_annotations: 'owner', downscaler_annotations: 'downscaler/.*,tracking,prune' },
+});
 
 const named = (name: string) => ({ namespace: herd.namespace, name });
 const statefulSet = (name: string) => herd.kube.get(resources.StatefulSet, named(name));
@@ -82,6 +84,24 @@ test('a downscaler gets its annotations, and its scaling stands until it lets go
   await patch({ metadata: { annotations: { 'downscaler/original-replicas': null } } });
   await expect.poll(async () => (await statefulSet('nightly')).spec.replicas).toBe(2);
   await db.edit({ numberOfInstances: 0 });
+});
+
+test("Argo CD's and Flux's tracking keys stay on the manifest, even where a pattern matches them", async () => {
+  await created(
+    'tracked',
+    {},
+    {
+      labels: { 'app.kubernetes.io/instance': 'shop', 'kustomize.toolkit.fluxcd.io/name': 'shop' },
+      annotations: {
+        'argocd.argoproj.io/tracking-id': 'shop',
+        'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+        tracking: 'on',
+      },
+    },
+  );
+  const children = [await statefulSet('tracked'), await budget('postgres-tracked-pdb')];
+  expect(children[0].metadata.annotations.tracking).toBe('on');
+  expect(JSON.stringify(children)).not.toMatch(/argoproj|fluxcd|app\.kubernetes\.io\/instance/);
 });
 
 test("another controller's StatefulSet is left alone", async () => {
