@@ -107,10 +107,10 @@ test('neither a frozen holder nor a user who squats on the lock keeps it', async
   await squatter.query('SELECT pg_advisory_lock($1::bigint)', [key]);
 
   const freeze = async () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 11_500);
-  await Promise.all([
-    expect(locked('squatted', async () => {})).rejects.toThrow('another session holds the lock'),
-    expect(locked('frozen', freeze)).rejects.toThrow(),
-  ]);
+  const heldUp = expect(locked('squatted', async () => {})).rejects.toThrow('another session holds the lock');
+  // The freeze stops this whole process, so a connection that is still being made would time out.
+  await expect.poll(() => herd.postgres.sql(`${keys} AND NOT granted`)).toHaveLength(1);
+  await Promise.all([heldUp, expect(locked('frozen', freeze)).rejects.toThrow()]);
   await expect(squatter.query('SELECT 1')).rejects.toThrow();
   expect(await locked('squatted', () => locked('frozen', async () => 'both'))).toBe('both');
 });
