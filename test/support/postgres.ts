@@ -85,6 +85,9 @@ export async function startPostgres({ settings, ...options }: PostgresOptions) {
   async function createAdmin(username = 'rds_admin'): Promise<Login> {
     const password = randomUUID();
     await sql(`CREATE ROLE ${pg.escapeIdentifier(username)} LOGIN CREATEROLE CREATEDB PASSWORD '${password}'`);
+    // From 15 on, a database's owner has its schema `public` anyway.
+    if (Number(version) < 15)
+      await sql(`ALTER SCHEMA public OWNER TO ${pg.escapeIdentifier(username)}`, { database: 'template1' });
     return { username, password };
   }
 

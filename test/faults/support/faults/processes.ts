@@ -35,7 +35,12 @@ function visitor(name: string, args: string[], env: (stack: Stack) => object): F
   return {
     name,
     target: 'pgherd',
-    prepare: async (stack) => visitors.set(stack, await stack.start(args, { env: env(stack) })),
+    async prepare(stack) {
+      // Two watchers that shut each other out may never call themselves ready.
+      const pgherd = await stack.start(args, { env: env(stack), wait: false });
+      visitors.set(stack, pgherd);
+      await insist(async () => pgherd.log().includes('"started"'));
+    },
     async inflict(stack, { lasting }) {
       await lasting();
       await lasting();
