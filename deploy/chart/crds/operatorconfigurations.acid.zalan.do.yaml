@@ -480,11 +480,12 @@ spec:
                         nullable: true
                       nullable: true
                     node_readiness_label_merge:
-                      description: How those combine with a manifest's `nodeAffinity`.
+                      description: How those combine with a manifest's `nodeAffinity`. In an OperatorConfiguration the default is `none`.
                       type: string
                       enum:
                         - AND
                         - OR
+                        - none
                       nullable: true
                     master_pod_move_timeout:
                       description: How long to try moving a primary off a cordoned node.

@@ -55,7 +55,8 @@ const groupDefaults: Partial<Record<Group, Written['defaults']>> = {
 };
 
 export function readOperatorConfiguration(configuration: Record<string, unknown>): Written {
-  const written: Written = { entries: [], defaults: { enable_master_load_balancer: false }, problems: [] };
+  const defaults = { enable_master_load_balancer: false, node_readiness_label_merge: 'none' };
+  const written: Written = { entries: [], defaults, problems: [] };
   const add = (key: string, value: unknown, path: Path) => {
     if (!groupOf.has(key) || clearable.has(key) || !isEmpty(value)) written.entries.push({ key, value, path });
   };

@@ -33,7 +33,7 @@ export function nodeAffinity(config: Config, own?: V1NodeAffinity): V1NodeAffini
   const readiness = labels.map(([key, value]) => ({ key, operator: 'In', values: [value] }));
   const terms = own?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
   const merge = terms.length === 0 ? 'OR' : config.node_readiness_label_merge;
-  if (!merge) return own;
+  if (merge === 'none') return own;
 
   const nodeSelectorTerms =
     merge === 'OR'

@@ -14,6 +14,7 @@ test.for(['config-map', 'operator-configuration'])('the %s gives typed values', 
   expect(config).toEqual({
     ...defaultConfig,
     enable_master_load_balancer: false,
+    node_readiness_label_merge: name === 'config-map' ? 'OR' : 'none',
     enable_pod_antiaffinity: true,
     max_instances: 5,
     default_cpu_limit: '1',
@@ -83,7 +84,9 @@ test.for([
   [{ data: { teams_api_url: defaultConfig.teams_api_url } }, /until enable_teams_api/],
 ])('%j changes nothing and is reported', ([raw, message]) => {
   const { config, warnings } = accepted(raw);
-  expect({ ...config, enable_master_load_balancer: undefined }).toEqual(defaultConfig);
+  expect({ ...config, enable_master_load_balancer: undefined, node_readiness_label_merge: 'OR' }).toEqual(
+    defaultConfig,
+  );
   expect(warnings).toEqual([expect.stringMatching(message)]);
 });
 

@@ -129,9 +129,9 @@ const scheduling = {
   pod_antiaffinity_topology_key: text.default('kubernetes.io/hostname').describe('Node label that says what is apart.'),
   node_readiness_label: map.default({}).describe('Labels that a node needs to run database pods.'),
   node_readiness_label_merge: z
-    .enum(['AND', 'OR'])
+    .enum(['AND', 'OR', 'none'])
     .default('OR')
-    .describe("How those combine with a manifest's `nodeAffinity`."),
+    .describe("How those combine with a manifest's `nodeAffinity`. In an OperatorConfiguration the default is `none`."),
   master_pod_move_timeout: duration.prefault('20m').describe('How long to try moving a primary off a cordoned node.'),
   enable_pod_disruption_budget: flag.default(true).describe('Protect primaries from eviction.'),
   pdb_name_format: text.default('postgres-{cluster}-pdb').describe('Name of that PodDisruptionBudget.'),
