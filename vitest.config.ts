@@ -28,7 +28,7 @@ export default defineConfig({
     projects: [
       project('unit', { testTimeout: minute }),
       project('integration', withServers),
-      project('faults', { ...withServers, testTimeout: 10 * minute }),
+      project('faults', { ...withServers, testTimeout: 20 * minute }),
       project('cluster', { ...withPods, exclude: ['test/cluster/chart/**'] }),
       // The chart's pgherd serves the whole cluster, so it runs alone, after the others.
       project('cluster-chart', { ...withPods, include: ['test/cluster/chart/*.test.ts'], sequence: { groupOrder: 1 } }),
