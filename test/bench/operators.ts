@@ -95,6 +95,8 @@ async function startZalando(stack, tuned, { config = {} } = {}) {
   const { peer, peerWorkers } = stack.options;
   const port = await reservePort();
   const tuning = tuned && { workers: peerWorkers, debug_logging: 'false' };
+  // It replaces the CRD with its own, but exits if there is none to replace.
+  await installCrds(stack.kubectl, crds());
   await configure(stack, { api_port: String(port), ...tuning, ...config });
   const operator = new Operator(stack, {});
   const limits = tuned ? ['-kubeqps', '10000', '-kubeburst', '20000'] : [];

@@ -46,6 +46,8 @@ export class Stack {
         dir: join(this.dir, 'kubernetes'),
         etcdCommand: etcd,
         watchCache: true,
+        // No collector runs here, and Zalando's operator would wait for one whenever it replaces a StatefulSet.
+        apiServerArgs: ['--enable-garbage-collector=false'],
       });
       this.afterwards(this.kubernetes.stop);
       await this.kubernetes.start();

@@ -75,17 +75,21 @@ async function compete(stack, contender, record) {
 
   const addUser = (index) =>
     Promise.all([patch({ spec: { users: { [`single${index}`]: [] } } }), logins.logIn(`single${index}`)]);
-  const { p99, ...singles } = await withCosts(() => latencies(40, addUser));
+  const { p99, ...singles } = await withCosts(() => latencies(30, addUser));
   record('Bed: add a user, until it logs in, p50', singles);
   record('Bed: add a user, until it logs in, p99', { seconds: p99 });
 
   if (contender === 'pgherd') {
     const editPassword = async (index) => {
       const password = `edited-password-${index}`;
-      await kube.patch(resources.Secret, { namespace, name: logins.secretOf('single0') }, { stringData: { password } });
-      await (await logins.connect({ user: 'single0', password })).end();
+      await kube.patch(
+        resources.Secret,
+        { namespace, name: logins.secretOf(`single${index}`) },
+        { stringData: { password } },
+      );
+      await (await logins.connect({ user: `single${index}`, password })).end();
     };
-    const edits = await latencies(40, editPassword);
+    const edits = await latencies(30, editPassword);
     record('Bed: an edited password works, p99', { seconds: edits.p99, p50: edits.seconds });
   }
 

@@ -20,11 +20,14 @@ export async function timeFleetFeatures(stack, operator, fleet, record) {
   const cli = (...args) => run(process.execPath, [pgherdBin, ...args], { env, maxBuffer: 2 ** 30 });
   const file = join(stack.dir, 'fleet.yaml');
   writeFileSync(file, fleet.names.map((name) => stringify(manifest(namespace, name))).join('---\n'));
+  await time('pgherd --help', () => cli('--help'));
+  await time('pgherd validate, one manifest', () => cli('validate', '-f', 'deploy/examples/postgresql.yaml'));
   await time('pgherd validate', () => cli('validate', '-f', file));
   await time('pgherd status', () => cli('status', '-n', namespace));
   await time('pgherd history of one', () => cli('history', 'db-1', '-n', namespace));
+  for (const action of ['reconcile', 'pause', 'resume'])
+    await time(`pgherd ${action}`, () => cli(action, 'db-1', '-n', namespace), 1);
   await time('pgherd replay', () => cli('replay'));
-  await time('pgherd plan', () => cli('plan', '-n', namespace), 1);
 
   const headers = { authorization: `Bearer ${kubernetes.token}` };
   const pages = {
@@ -40,6 +43,8 @@ export async function timeFleetFeatures(stack, operator, fleet, record) {
       await response.arrayBuffer();
     });
   }
+
+  await time('pgherd plan', () => cli('plan', '-n', namespace), 1);
 
   const services = fleet.children.filter((key) => key.startsWith('Service/'));
   const reconfigure = async () => {

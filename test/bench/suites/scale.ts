@@ -5,11 +5,11 @@ import { startPgherd } from '../operators.ts';
 import { Stack } from '../stack.ts';
 import { timeFleetFeatures } from './fleet-features.ts';
 
-const restSeconds = 30;
+const restSeconds = 20;
 
-/** One run each of the fleet and of ten times the fleet. */
+/** One run each of a tenth of the fleet, the fleet, and ten times the fleet. */
 export async function scaleSuite(options, record) {
-  for (const size of [options.clusters, options.clusters * 10]) {
+  for (const size of [options.clusters / 10, options.clusters, options.clusters * 10]) {
     await Stack.with(options, async (stack) => {
       const operator = await startPgherd(stack);
       const fleet = await Fleet.of(stack, size);
@@ -18,7 +18,7 @@ export async function scaleSuite(options, record) {
       const redisKBPerCluster = ((await redisBytes(operator)) - emptyBytes) / size / 1024;
       record(`Scale: create ${size}`, 'pgherd', { ...created, redisKBPerCluster });
 
-      await sleep(10_000);
+      await sleep(5000);
       const [before, cpu] = [await stack.requests(), operator.cpuSeconds()];
       await sleep(restSeconds * 1000);
       const percentOfCore = (100 * (operator.cpuSeconds() - cpu)) / restSeconds;
