@@ -7,7 +7,7 @@ import { requestRotation, roleOf, rotate } from './support.ts';
 
 const herd = useHerd({
   postgres: true,
-  namespaces: ['apps', 'jobs', 'guarded'],
+  namespaces: ['apps', 'jobs', 'guarded', 'idle'],
   config: { inherited_annotations: 'environment', inherited_labels: 'tier', enable_cross_namespace_secret: 'true' },
 });
 const canLogIn = (login) => herd.postgres.canLogIn(login);
@@ -198,13 +198,15 @@ test('a Secret cannot name a role that is not its own', async () => {
 });
 
 test('a cluster without instances gets each Secret in one request', async () => {
-  await herd.idle();
+  // The other tests' clusters have timers, and read their own Secrets when those fire.
+  const namespace = herd.namespaces.idle;
   const recorded = herd.record();
-  const cluster = await herd.postgresql('idle', { users: { app_one: [], two: [] }, usersWithSecretRotation: ['two'] });
+  const spec = { users: { app_one: [], two: [] }, usersWithSecretRotation: ['two'] };
+  const cluster = await herd.postgresql('idle', spec, { namespace });
   await cluster.ready();
-  const requests = (await recorded.kubeRequests()).filter(({ resource }) => resource === 'secrets');
-  expect(requests).toHaveLength(4);
-  const host = `idle.${herd.namespace}.svc.cluster.local`;
+  const requests = (await recorded.kubeRequests()).filter((request) => request.namespace === namespace);
+  expect(requests.filter(({ resource }) => resource === 'secrets')).toHaveLength(4);
+  const host = `idle.${namespace}.svc.cluster.local`;
   expect(await cluster.credential('app_one')).toMatchObject({ username: 'app_one', host });
   expect((await cluster.credential('postgres')).password).toMatch(/^[A-Za-z0-9]{64}$/);
   expect((await cluster.credential('two')).nextRotation).toMatch(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/);
