@@ -27,7 +27,7 @@ export function completionOf(run: Run): EventOf<'JobCompleted'> {
   const { ending, effects, delivery, previous } = run;
   const { kind, cluster, cause, priority } = delivery.ticket;
   const report = reportOf(run);
-  const mayWake = kind === 'status' || kind === 'deletion' ? [] : (jobs[kind]?.wakes ?? []);
+  const mayWake = kind === 'status' || kind === 'deletion' ? [] : (jobs[kind].wakes ?? []);
   return {
     type: 'JobCompleted',
     cluster,

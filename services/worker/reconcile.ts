@@ -1,7 +1,7 @@
 import type { ReconcileKind } from '../../shared/contract/jobs.ts';
 import { missingConfirmations } from '../../shared/domain/deletion.ts';
 import { isPausedManifest } from '../../shared/domain/features.ts';
-import { done, type Outcome, stalled } from '../../shared/domain/outcome.ts';
+import { type Outcome, stalled } from '../../shared/domain/outcome.ts';
 import { Children } from '../../shared/kube/children.ts';
 import { admit } from './admission.ts';
 import { jobs } from './jobs/index.ts';
@@ -21,7 +21,7 @@ export async function reconcile(kind: ReconcileKind, task: Task): Promise<Outcom
   }
   const { cluster } = admission;
   const children = new Children(kube, cluster, perform);
-  const outcome = (await jobs[kind]?.run({ ...task, cluster, children })) ?? done();
+  const outcome = await jobs[kind].run({ ...task, cluster, children });
   return withOverrides(outcome, children.overridden, new Date(now.getTime() + config.repair_period));
 }
 

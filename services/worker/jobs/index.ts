@@ -9,7 +9,7 @@ import { streams } from './streams/index.ts';
 import { userInit } from './user-init/index.ts';
 import { workload } from './workload/index.ts';
 
-export const jobs: Partial<Record<ReconcileKind, Job>> = {
+export const jobs: Record<ReconcileKind, Job> = {
   'secret-sync': secretSync,
   'user-init': userInit,
   'password-rotation': passwordRotation,
