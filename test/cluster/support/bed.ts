@@ -33,12 +33,16 @@ export class Bed extends Herd {
     }
   }
 
-  /** Also removes the pods, which would slow down the files that follow. */
+  /**
+   * Also removes the pods, which would slow down the files that follow. Kubernetes takes seconds to empty a namespace,
+   * so the manifests go first: the chart's pgherd watches all namespaces, and would find them.
+   */
   override async tearDown() {
     await this.killProcesses();
     for (const namespace of [...this.watchedNamespaces, this.operatorNamespace]) {
       for (const manifest of await this.kube.list(resources.postgresql, { namespace })) {
         await this.kube.patch(resources.postgresql, manifest.metadata, { metadata: { finalizers: null } });
+        await this.kube.delete(resources.postgresql, manifest.metadata);
       }
       await this.kubectl(['delete', 'namespace', namespace, '--wait=false']);
     }
