@@ -48,7 +48,8 @@ export function planSettings(cluster: ManagedCluster, config: Config, facts: Set
   const before = readLedger(live);
   const wanted = wantedSettings(cluster, config);
   const postgresql = section(live.postgresql);
-  const ourParameters = { ...wanted.parameters, ...(cluster.spec.streams?.length ? { wal_level: 'logical' } : {}) };
+  const implied = cluster.spec.streams?.length ? { wal_level: 'logical' } : {};
+  const ourParameters = { ...wanted.parameters, ...implied };
   const parameters = replaced(postgresql.parameters, before?.parameters, ourParameters, spiloDefaults.parameters);
   const flipped = Object.entries(wanted.switches).filter(([name, on]) => on !== Boolean(live[name]));
   const standby = planStandby(cluster, live.standby_cluster, before?.standby, facts);
@@ -69,7 +70,10 @@ export function planSettings(cluster: ManagedCluster, config: Config, facts: Set
   const spreadBy = new Date(now.getTime() + loopMs + spreadMarginMs).toISOString();
   const ledger: Ledger = {
     settings: Object.keys(wanted.numbers),
-    parameters: Object.keys(ourParameters).sort(),
+    // The level outlasts the streams: Patroni keeps a slot that is being read, and then PostgreSQL cannot start on less.
+    parameters: Object.keys(wanted.parameters)
+      .filter((name) => !Object.hasOwn(implied, name))
+      .sort(),
     slots: Object.keys(wanted.slots).sort(),
     standby: standby.declared,
     digest: parametersDigest,

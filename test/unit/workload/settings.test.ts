@@ -58,9 +58,15 @@ test('a slot that changes its kind loses the keys of the old one', () => {
   expect(settings.slots).toEqual({ s: { type: 'physical' } });
 });
 
-test('streams need logical decoding', () => {
-  const streams = [{ applicationId: 'a', database: 'a', tables: { 'data.t': { eventType: 'e' } } }];
-  expect(converge(spilo, [{ streams }]).settings.postgresql.parameters.wal_level).toBe('logical');
+const streams = [{ applicationId: 'a', database: 'a', tables: { 'data.t': { eventType: 'e' } } }];
+
+test.each([
+  ['there are streams', [{ streams }], 'logical'],
+  ['the last stream has gone', [{ streams }, {}], 'logical'],
+  ['it has gone together with the streams', [{ streams, ...withParameters({ wal_level: 'logical' }) }, {}], 'logical'],
+  ['the manifest lowers it afterwards', [{ streams }, {}, withParameters({ wal_level: 'replica' })], 'replica'],
+])('wal_level when %s', (_, specs, level) => {
+  expect(converge(spilo, specs).settings.postgresql.parameters.wal_level).toBe(level);
 });
 
 const following = { ...spilo, standby_cluster: { host: 'a', port: 5433, create_replica_methods: ['basebackup'] } };
