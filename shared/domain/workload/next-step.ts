@@ -5,6 +5,7 @@ import { awaitsRestart, planRestart } from './pending-restarts.ts';
 import { isWhole, planRepair, planRoll } from './roll.ts';
 import { planScaleDown } from './scale.ts';
 import type { Situation } from './situation.ts';
+import { runsAsStandby } from './standby.ts';
 import { type Step, type Wait, wait } from './steps.ts';
 import { planLeaveNode, planRequest } from './switchover.ts';
 import { planUpgrade } from './upgrade.ts';
@@ -16,7 +17,8 @@ const leaderlessMs = 2 * 60_000;
 export function nextStep(situation: Situation): Step | undefined {
   const { cluster, config, now, members, instances, settings, ledger } = situation;
   if (instances === 0) return findObstacle(situation);
-  const synchronousMode = Boolean(settings?.synchronous_mode);
+  // In a standby cluster Patroni picks no synchronous replica.
+  const synchronousMode = Boolean(settings?.synchronous_mode) && !runsAsStandby(settings);
   const roll = { ...situation, synchronousMode, leaderless: isLeaderless(situation) };
   const steps = [
     planRepair(roll),

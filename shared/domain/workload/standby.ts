@@ -1,4 +1,5 @@
 import type { ManagedCluster } from '../../contract/cluster.ts';
+import type { DynamicConfig } from '../../contract/patroni.ts';
 import { isRecord } from '../digest.ts';
 import { type PodTemplate, postgresOf } from './names.ts';
 
@@ -17,6 +18,12 @@ export function makesStandby(template: PodTemplate): boolean {
   return (
     postgresOf(template)?.env?.some(({ name, value, valueFrom }) => source.test(name) && (value || valueFrom)) ?? false
   );
+}
+
+/** Patroni heeds the section only if it names a source. */
+export function runsAsStandby(settings: DynamicConfig | undefined): boolean {
+  const source = settings?.standby_cluster;
+  return isRecord(source) && Boolean(source.host || source.port || source.restore_command);
 }
 
 /**

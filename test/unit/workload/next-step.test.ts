@@ -93,6 +93,14 @@ test('synchronous mode is not settled until Patroni has picked a replica', () =>
   ]);
 });
 
+test.each([
+  [{ host: 'source' }, ['leader standby', ''], 'nothing'],
+  [{ restore_command: 'fetch' }, ['leader standby old', ''], 'switch to db-1'],
+  [{ create_replica_methods: ['basebackup'] }, ['leader', ''], 'wait Starting'],
+])('synchronous mode with the standby section %j and %j: %s', (standby_cluster, lines, expected) => {
+  expect(next(lines, { settings: { synchronous_mode: true, standby_cluster } })).toBe(expected);
+});
+
 test('a promotion is not settled until PostgreSQL takes writes', () => {
   expect(next(['leader'], { reports: { 0: { role: 'standby_leader' } } })).toBe('wait Starting');
 });
