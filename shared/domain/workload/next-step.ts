@@ -45,7 +45,7 @@ function planInPlace({ cluster, config, now, members, instances, outdated, ledge
   if (members.some(awaitsRestart) && until > now) {
     return wait('ApplyingSettings', 'waiting for every member to read the new settings', { until });
   }
-  return planRestart(members, ledger.digest) ?? planUpgrade(cluster, config, members, now);
+  return planRestart(members, ledger.digest, now) ?? planUpgrade(cluster, config, members, now);
 }
 
 /** No pod changes when Patroni picks one, so only polling keeps the members' roles in the status true. */

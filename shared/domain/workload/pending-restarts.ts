@@ -1,9 +1,15 @@
 import { digest } from '../digest.ts';
 import { leaderOf, type Member } from './members.ts';
-import type { Step } from './steps.ts';
+import { type Step, wait } from './steps.ts';
 
-/** On a pod: the situation in which its PostgreSQL was last restarted. The same one gets no second restart. */
+/**
+ * On a pod: the last request to restart its PostgreSQL, as `<situation>,<when>,<start time of the server then>`. A
+ * request may get lost, so only a new start time shows that it was carried out. Then the situation gets no second one.
+ */
 export const restartMark = 'pgherd.io/restarted-for';
+
+/** Patroni may take a few of its loops to begin, as when it first has to replace a synchronous replica. */
+const askAgainMs = 60_000;
 
 /**
  * A replica cannot run with less of these than its primary:
@@ -20,7 +26,7 @@ const boundByPrimary = [
 export const awaitsRestart = (member: Member) => member.report?.pending_restart === true;
 
 /** Replicas go first, except that lowered limits must reach the primary before a replica can take them. */
-export function planRestart(members: readonly Member[], parametersDigest: string): Step | undefined {
+export function planRestart(members: readonly Member[], parametersDigest: string, now: Date): Step | undefined {
   const leader = leaderOf(members);
   if (!leader) return undefined;
   const replicas = members.filter((member) => !member.leads && !(awaitsRestart(leader) && onlyLowersLimits(member)));
@@ -28,8 +34,15 @@ export function planRestart(members: readonly Member[], parametersDigest: string
   for (const member of [...replicas, leader].filter(awaitsRestart)) {
     const changes = member.report?.pending_restart_reason;
     const leaderStarted = member.leads ? undefined : leader.report?.postmaster_start_time;
-    const mark = digest([parametersDigest, changes, leaderStarted]);
-    if (member.pod.metadata.annotations?.[restartMark] === mark) continue;
+    const situation = digest([parametersDigest, changes, leaderStarted]);
+    const started = member.report?.postmaster_start_time;
+    const [askedFor, askedAt = '', startedThen] = member.pod.metadata.annotations?.[restartMark]?.split(',') ?? [];
+    if (askedFor === situation) {
+      if (started !== startedThen) continue;
+      if (now.getTime() - Date.parse(askedAt) < askAgainMs)
+        return wait('Restarting', `waiting for PostgreSQL in ${member.name} to restart`);
+    }
+    const mark = [situation, now.toISOString(), started].join(',');
     const why = `${Object.keys(changes ?? {}).join(', ') || 'a setting'} changed`;
     return { action: 'restart', member, why, mark };
   }

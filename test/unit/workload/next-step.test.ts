@@ -163,14 +163,31 @@ describe('a pending restart', () => {
     expect(next(['leader', ''], options)).toBe('wait ApplyingSettings');
   });
 
+  const stuckSince = (postmaster_start_time) => {
+    const report = { ...pending(), postmaster_start_time };
+    return situation(['leader', ''], { reports: { 0: report, 1: report } });
+  };
+
+  test('that was asked for and never began is awaited, then asked for again', () => {
+    const stuck = stuckSince('2026-03-04 09:00:00.123456+00:00');
+    const after = (seconds) => nextStep({ ...stuck, now: new Date(now.getTime() + seconds * 1000) });
+    for (const seconds of [0, 60, 120]) {
+      const step = after(seconds);
+      expect(step).toMatchObject({ action: 'restart', member: { name: 'db-1' } });
+      step.member.pod.metadata.annotations[restartMark] = step.mark;
+      expect(after(seconds + 59)).toMatchObject({ action: 'wait', reason: 'Restarting' });
+    }
+  });
+
   test('that a restart does not clear is not repeated', () => {
-    const stuck = situation(['leader', ''], { reports: { 0: pending(), 1: pending() } });
+    const stuck = stuckSince('at first');
     const restarted = [];
     for (let step = nextStep(stuck); step && restarted.length < 5; step = nextStep(stuck)) {
       step.member.pod.metadata.annotations[restartMark] = step.mark;
-      restarted.push(step.member.name);
+      step.member.report.postmaster_start_time = `after ${restarted.push(step.member.name)}`;
     }
-    expect(restarted).toEqual(['db-1', 'db-0']);
+    // A replica may have been held to the limits of its primary, so it gets one more after the primary's.
+    expect(restarted).toEqual(['db-1', 'db-0', 'db-1']);
   });
 });
 
