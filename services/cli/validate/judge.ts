@@ -7,6 +7,7 @@ import { parseTeam } from '../../../shared/contract/team.ts';
 import { desiredDatabases } from '../../../shared/domain/databases/desired.ts';
 import { desiredRoles } from '../../../shared/domain/roles/desired.ts';
 import { desiredSlots } from '../../../shared/domain/streams/slots.ts';
+import { ignoredParameters } from '../../../shared/domain/workload/parameters.ts';
 import type { Subject } from './subjects.ts';
 
 export interface Verdict {
@@ -59,7 +60,8 @@ function judgeCluster(manifest: Record<string, unknown>, config: Config): Verdic
   const roles = desiredRoles(cluster, config);
   const streams = cluster.kind === 'postgresql' ? desiredSlots(cluster).problems : [];
   const problems = [...roles.problems, ...desiredDatabases(cluster, config).problems, ...streams];
-  return { problems, warnings: [...parsed.warnings, ...blankEntries(manifest), ...roles.warnings] };
+  const parameters = cluster.kind === 'postgresql' ? ignoredParameters(cluster) : [];
+  return { problems, warnings: [...parsed.warnings, ...blankEntries(manifest), ...roles.warnings, ...parameters] };
 }
 
 /** The name becomes that of a Service, and for a `postgresql` of a second one that ends in `-repl`. */

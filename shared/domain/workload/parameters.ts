@@ -1,3 +1,6 @@
+import type { ManagedCluster } from '../../contract/cluster.ts';
+import type { Problem } from '../../contract/problem.ts';
+
 /** Spilo sets these in each pod's own configuration, which beats the shared one. So they travel in the pod template. */
 const localParameters = new Set([
   'archive_command',
@@ -83,3 +86,49 @@ export const startUpParameters = new Set([
   'wal_level',
   'wal_log_hints',
 ]);
+
+interface Rule {
+  accepts: (value: string) => boolean;
+  /** Completes a sentence about Patroni. */
+  demand: string;
+}
+
+const takes = (what: string, accepts: Rule['accepts']): Rule => ({
+  accepts,
+  demand: `takes only ${what}, and otherwise uses its default`,
+});
+const atLeast = (least: number) => takes(`${least} or more`, (value) => Math.round(Number(value)) >= least);
+const onOrOff = takes('on or off', (value) => /^(on|true|yes|1|off|false|no|0)$/i.test(value));
+const reserved: Rule = { accepts: () => false, demand: 'sets it itself' };
+
+function megabytes(size: string): number {
+  const [, amount, unit = 'MB'] = /^\s*([\d.]+)\s*([kMGT]?B)?\s*$/.exec(size) ?? [];
+  return Math.round(Number(amount) * 1024 ** (['B', 'kB', 'MB', 'GB', 'TB'].indexOf(unit) - 2));
+}
+
+/** Patroni checks these, and says only in its log that it has put another value in their place. */
+const patroniRules = new Map<string, Rule>([
+  ['cluster_name', reserved],
+  ['hot_standby', takes('on', (value) => /^(on|true|yes|1)$/i.test(value))],
+  ['listen_addresses', reserved],
+  ['max_connections', atLeast(25)],
+  ['max_locks_per_transaction', atLeast(32)],
+  ['max_prepared_transactions', atLeast(0)],
+  ['max_replication_slots', atLeast(4)],
+  ['max_wal_senders', atLeast(3)],
+  ['max_worker_processes', atLeast(2)],
+  ['port', reserved],
+  ['track_commit_timestamp', onOrOff],
+  ['wal_keep_segments', atLeast(1)],
+  ['wal_keep_size', takes('16MB or more', (value) => megabytes(value) >= 16)],
+  ['wal_level', takes('replica or logical', (value) => /^(hot_standby|replica|logical)$/i.test(value))],
+  ['wal_log_hints', onOrOff],
+]);
+
+export function ignoredParameters({ spec }: ManagedCluster): Problem[] {
+  return Object.entries(spec.postgresql.parameters ?? {}).flatMap(([name, value]) => {
+    const rule = patroniRules.get(name.toLowerCase());
+    if (!rule || rule.accepts(value)) return [];
+    return [{ path: ['spec', 'postgresql', 'parameters', name], message: `is ignored: Patroni ${rule.demand}` }];
+  });
+}

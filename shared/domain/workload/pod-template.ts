@@ -1,12 +1,14 @@
 import type { ManagedCluster } from '../../contract/cluster.ts';
 import type { Config } from '../../contract/config/index.ts';
 import { patroniPort } from '../../contract/patroni.ts';
+import { describeProblem } from '../../contract/problem.ts';
 import { fullLabels } from '../child-metadata.ts';
 import { Stalled } from '../outcome.ts';
 import { postgresPort } from '../services/names.ts';
 import { withoutDormantFields } from './dormant-fields.ts';
 import { markOf } from './live-metadata.ts';
 import { type Container, type PodSpec, type PodTemplate, postgresContainer, postgresOf } from './names.ts';
+import { ignoredParameters } from './parameters.ts';
 import { affinity, tolerations } from './placement.ts';
 import { databasePodMetadata, reservedPodLabels } from './pod-metadata.ts';
 import { formatStamp, type PasswordChanges, passwordStamp, stampMark, stampOf } from './pod-stamp.ts';
@@ -101,5 +103,5 @@ function idleFields(cluster: ManagedCluster, config: Config): string[] {
   if (cluster.spec.topologySpreadConstraints?.some(({ labelSelector }) => !labelSelector)) {
     warnings.push('a topology spread constraint without a labelSelector counts no pods, so it spreads none');
   }
-  return warnings;
+  return [...warnings, ...ignoredParameters(cluster).map(describeProblem)];
 }

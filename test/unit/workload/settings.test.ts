@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
+import { judge } from '../../../services/cli/validate/judge.ts';
+import { describeProblem } from '../../../shared/contract/problem.ts';
 import { planSettings } from '../../../shared/domain/workload/settings.ts';
-import { clusterWith, configWith, now } from './fixtures.ts';
+import { build, clusterWith, configWith, now } from './fixtures.ts';
 
 /** As Patroni applies a patch. */
 function patched(config, patch) {
@@ -67,6 +69,32 @@ test.each([
   ['the manifest lowers it afterwards', [{ streams }, {}, withParameters({ wal_level: 'replica' })], 'replica'],
 ])('wal_level when %s', (_, specs, level) => {
   expect(converge(spilo, specs).settings.postgresql.parameters.wal_level).toBe(level);
+});
+
+test.each([
+  ['max_connections', '25', '24'],
+  ['Max_Wal_Senders', '3', '0'],
+  ['max_worker_processes', '2', 'many'],
+  ['wal_level', 'Logical', 'minimal'],
+  ['wal_keep_size', '1GB', '8192kB'],
+  ['wal_keep_size', '16', '0'],
+  ['hot_standby', 'true', 'off'],
+  ['wal_log_hints', 'off', 'maybe'],
+  ['port', undefined, '5433'],
+])('Patroni takes %s as %s, and %s gets a warning in the status and from validate', (name, taken, ignored) => {
+  const warningsFor = (value) => {
+    const spec = {
+      teamId: 'acid',
+      numberOfInstances: 1,
+      volume: { size: '1Gi' },
+      ...withParameters({ [name]: value }),
+    };
+    const object = { kind: 'postgresql', metadata: { name: 'db' }, spec };
+    return [...build(spec).warnings, ...judge({ type: 'cluster', object }, configWith()).warnings.map(describeProblem)];
+  };
+  const warning = expect.stringContaining(`spec.postgresql.parameters.${name}: is ignored: Patroni`);
+  expect(warningsFor(ignored)).toEqual([warning, warning]);
+  if (taken) expect(warningsFor(taken)).toEqual([]);
 });
 
 const following = { ...spilo, standby_cluster: { host: 'a', port: 5433, create_replica_methods: ['basebackup'] } };
