@@ -19,20 +19,24 @@ const roleRow = z.object({
   comment: z.string(),
   memberOf: z.array(z.string()),
   admins: z.array(z.string()),
+  grants: z.array(z.object({ group: z.string(), grantor: z.string() })),
   settings: z.array(z.object({ database: z.string().nullable(), entries: z.array(z.string()) })),
 });
 
+const grantsColumn = `json_agg(json_build_object('group', pg_get_userbyid(roleid), 'grantor', pg_get_userbyid(grantor)))`;
+
 /** Joins rather than subqueries, so that the time stays linear in the number of roles. */
-const rolesQuery = (table: 'pg_authid' | 'pg_roles') => `
+const rolesQuery = ({ superuser, version }: Session) => `
   SELECT rolname AS name, rolsuper AS superuser, rolcanlogin AS login, rolcreatedb AS createdb,
          rolcreaterole AS createrole, rolinherit AS inherit, rolreplication AS replication, rolbypassrls AS bypassrls,
          rolconnlimit AS "connectionLimit", rolpassword AS verifier, coalesce(description, '') AS comment,
          round(extract(epoch FROM nullif(rolvaliduntil, 'infinity'))::float8 * 1000) AS "validUntil",
          coalesce(groups.names, '{}') AS "memberOf", coalesce(admins.names, '{}') AS admins,
-         coalesce(settings.all, '[]') AS settings
-    FROM ${table} role
+         coalesce(groups.grants, '[]') AS grants, coalesce(settings.all, '[]') AS settings
+    FROM ${superuser ? 'pg_authid' : 'pg_roles'} role
     LEFT JOIN pg_shdescription ON objoid = role.oid AND classoid = 'pg_authid'::regclass
-    LEFT JOIN (SELECT member, array_agg(DISTINCT pg_get_userbyid(roleid)::text) AS names
+    LEFT JOIN (SELECT member, array_agg(DISTINCT pg_get_userbyid(roleid)::text) AS names,
+                      ${version >= 16 ? grantsColumn : 'NULL::json'} AS grants
                  FROM pg_auth_members GROUP BY member) groups ON groups.member = role.oid
     LEFT JOIN (SELECT roleid, array_agg(DISTINCT pg_get_userbyid(member)::text) AS names
                  FROM pg_auth_members WHERE admin_option GROUP BY roleid) admins ON admins.roleid = role.oid
@@ -46,8 +50,8 @@ function settingsOf(entries: string[] = []): RoleSettings {
 }
 
 export async function readRoles(session: Session): Promise<Map<string, RoleState>> {
-  const rows = await session.query(roleRow, rolesQuery(session.superuser ? 'pg_authid' : 'pg_roles'));
-  const roles = rows.map((found): RoleState => {
+  const rows = await session.query(roleRow, rolesQuery(session));
+  const roles = rows.map(({ grants, ...found }): RoleState => {
     const { name, connectionLimit, validUntil, verifier, comment, memberOf, admins, settings, ...attributes } = found;
     return {
       name,
@@ -57,6 +61,7 @@ export async function readRoles(session: Session): Promise<Map<string, RoleState
       verifier: session.superuser ? verifier : undefined,
       memberOf,
       admins,
+      grants: grants.map((grant) => ({ ...grant, member: name })),
       settings: settingsOf(settings.find(({ database }) => database === null)?.entries),
       databaseSettings: settings.flatMap(({ database, entries }) =>
         database === null ? [] : [{ database, settings: settingsOf(entries) }],
@@ -64,7 +69,9 @@ export async function readRoles(session: Session): Promise<Map<string, RoleState
       ...parseComment(comment),
     };
   });
-  return new Map(roles.map((role) => [role.name, role]));
+  const catalog = new Map(roles.map((role) => [role.name, role]));
+  for (const grant of roles.flatMap(({ grants }) => grants)) catalog.get(grant.group)?.grants.push(grant);
+  return catalog;
 }
 
 /** How many connections each login has. */

@@ -23,15 +23,22 @@ function optionClauses(before: RoleState, after: RoleState): string[] {
   return clauses;
 }
 
-const added = (before: string[], after: string[]) => after.filter((name) => !before.includes(name)).map(ident);
+const added = (before: string[], after: string[]) => after.filter((name) => !before.includes(name));
+
+/** A plain REVOKE reaches only the administrator's own grant, and merely warns if the grant is someone else's. */
+function revocations({ grants }: RoleState, group: string, member: string): string[] {
+  const revoke = `REVOKE ${ident(group)} FROM ${ident(member)}`;
+  const known = grants.filter((grant) => grant.group === group && grant.member === member);
+  return known.length > 0 ? known.map(({ grantor }) => `${revoke} GRANTED BY ${ident(grantor)}`) : [revoke];
+}
 
 function membershipStatements(before: RoleState, after: RoleState): string[] {
   const role = ident(after.name);
   return [
-    ...added(after.admins, before.admins).map((admin) => `REVOKE ${role} FROM ${admin}`),
-    ...added(after.memberOf, before.memberOf).map((group) => `REVOKE ${group} FROM ${role}`),
-    ...added(before.memberOf, after.memberOf).map((group) => `GRANT ${group} TO ${role}`),
-    ...added(before.admins, after.admins).map((admin) => `GRANT ${role} TO ${admin} WITH ADMIN OPTION`),
+    ...added(after.admins, before.admins).flatMap((admin) => revocations(before, after.name, admin)),
+    ...added(after.memberOf, before.memberOf).flatMap((group) => revocations(before, group, after.name)),
+    ...added(before.memberOf, after.memberOf).map((group) => `GRANT ${ident(group)} TO ${role}`),
+    ...added(before.admins, after.admins).map((admin) => `GRANT ${role} TO ${ident(admin)} WITH ADMIN OPTION`),
   ];
 }
 

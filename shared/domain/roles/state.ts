@@ -4,6 +4,13 @@ import { type Attributes, attributeDefaults } from './model.ts';
 /** Setting names are in lower case. */
 export type RoleSettings = Record<string, string>;
 
+/** From PostgreSQL 16 on, a membership exists once for each grantor, with options of its own. */
+export interface Grant {
+  group: string;
+  member: string;
+  grantor: string;
+}
+
 /** A role as the server has it, or as it is to be. */
 export interface RoleState {
   name: string;
@@ -16,6 +23,8 @@ export interface RoleState {
   memberOf: string[];
   /** The members that hold it WITH ADMIN OPTION. */
   admins: string[];
+  /** Those with it on either side, as they were read. Empty before PostgreSQL 16. */
+  grants: Grant[];
   settings: RoleSettings;
   /** Settings that hold in one database only. */
   databaseSettings: { database: string; settings: RoleSettings }[];
@@ -36,6 +45,7 @@ export function blankRole(name: string): RoleState {
     verifier: null,
     memberOf: [],
     admins: [],
+    grants: [],
     settings: {},
     databaseSettings: [],
     note: '',

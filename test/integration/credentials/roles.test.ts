@@ -167,6 +167,32 @@ test('a statement that the server refuses holds up only its own user', async () 
   await cluster.edit({ users: { mighty: [] } });
 });
 
+test('a membership that an earlier administrator granted is taken back, or the refusal is named', async ({ skip }) => {
+  const [{ server_version_num }] = await sql('SHOW server_version_num');
+  skip(server_version_num < 160000, 'any administrator can revoke any membership');
+  const [first, second] = [await herd.postgres.createAdmin('earlier'), await herd.postgres.createAdmin('later')];
+  const cluster = await herd.external(
+    'handed',
+    { users: { clerk: [], clerks: ['nologin'] }, userOptions: { clerk: { memberOf: ['clerks'] } } },
+    { admin: first },
+  );
+  await cluster.ready();
+  await sql('GRANT clerk, clerks TO later WITH ADMIN OPTION');
+  await herd.putSecret('handed-admin', second);
+  await cluster.patch({ spec: { userOptions: null } });
+  await cluster.condition('UsersReady', { reason: 'RoleFailed', message: expect.stringMatching(/clerk.*"earlier"/) });
+
+  await sql('GRANT earlier TO later');
+  await cluster.ready();
+  expect(await role('clerk')).toMatchObject({ memberOf: [] });
+
+  await cluster.edit({ userOptions: { clerk: { memberOf: ['clerks'] } } });
+  await herd.putSecret('handed-admin', herd.postgres.superuser);
+  await cluster.edit({ userOptions: null });
+  expect(await role('clerk')).toMatchObject({ memberOf: [] });
+  await cluster.delete();
+});
+
 test("a comment that imitates pgherd's gains its author nothing", async () => {
   const cluster = await herd.external('imitated', {
     users: { boss: ['superuser'], maker: ['createrole'] },
