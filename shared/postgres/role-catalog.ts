@@ -19,11 +19,12 @@ const roleRow = z.object({
   comment: z.string(),
   memberOf: z.array(z.string()),
   admins: z.array(z.string()),
-  grants: z.array(z.object({ group: z.string(), grantor: z.string() })),
+  grants: z.array(z.object({ group: z.string(), grantor: z.string(), inherit: z.boolean() })),
   settings: z.array(z.object({ database: z.string().nullable(), entries: z.array(z.string()) })),
 });
 
-const grantsColumn = `json_agg(json_build_object('group', pg_get_userbyid(roleid), 'grantor', pg_get_userbyid(grantor)))`;
+const grantsColumn = `json_agg(json_build_object(
+  'group', pg_get_userbyid(roleid), 'grantor', pg_get_userbyid(grantor), 'inherit', inherit_option))`;
 
 /** Joins rather than subqueries, so that the time stays linear in the number of roles. */
 const rolesQuery = ({ superuser, version }: Session) => `

@@ -32,11 +32,21 @@ function revocations({ grants }: RoleState, group: string, member: string): stri
   return known.length > 0 ? known.map(({ grantor }) => `${revoke} GRANTED BY ${ident(grantor)}`) : [revoke];
 }
 
+/** A grant keeps the INHERIT that its member had at the time, so the listed memberships have to follow a change. */
+function inheritanceStatements(before: RoleState, { name, attributes: { inherit }, marker }: RoleState): string[] {
+  if (before.attributes.inherit === inherit) return [];
+  const option = `WITH INHERIT ${inherit ? 'TRUE' : 'FALSE'}`;
+  return before.grants
+    .filter((grant) => grant.member === name && grant.inherit !== inherit && marker?.memberOf?.includes(grant.group))
+    .map(({ group, grantor }) => `GRANT ${ident(group)} TO ${ident(name)} ${option} GRANTED BY ${ident(grantor)}`);
+}
+
 function membershipStatements(before: RoleState, after: RoleState): string[] {
   const role = ident(after.name);
   return [
     ...added(after.admins, before.admins).flatMap((admin) => revocations(before, after.name, admin)),
     ...added(after.memberOf, before.memberOf).flatMap((group) => revocations(before, group, after.name)),
+    ...inheritanceStatements(before, after),
     ...added(before.memberOf, after.memberOf).map((group) => `GRANT ${ident(group)} TO ${role}`),
     ...added(before.admins, after.admins).map((admin) => `GRANT ${role} TO ${ident(admin)} WITH ADMIN OPTION`),
   ];

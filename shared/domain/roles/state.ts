@@ -9,6 +9,7 @@ export interface Grant {
   group: string;
   member: string;
   grantor: string;
+  inherit: boolean;
 }
 
 /** A role as the server has it, or as it is to be. */

@@ -67,6 +67,24 @@ describe.each(['su', 'rds'])('as %s', (p) => {
     await cluster.delete();
   });
 
+  test('inherit and noinherit reach the memberships that a user has already', async () => {
+    const [app, group] = [`${p}_heir`, `${p}_estate`];
+    const cluster = await create('inherit', {
+      users: { [app]: [], [group]: ['nologin'] },
+      userOptions: { [app]: { memberOf: [group] } },
+    });
+    await cluster.ready();
+    for (const [flags, inherits] of [
+      [['noinherit'], false],
+      [[], true],
+    ]) {
+      await cluster.edit({ users: { [app]: flags } });
+      expect(await sql(`SELECT pg_has_role('${app}', '${group}', 'USAGE') AS inherits`)).toEqual([{ inherits }]);
+      expect(await role(app)).toMatchObject({ memberOf: [group] });
+    }
+    await cluster.delete();
+  });
+
   test('a removed user is disabled, retained or dropped, and no table is lost', async () => {
     const [owner, off, kept, gone] = ['owner', 'off', 'kept', 'gone'].map((name) => `${p}_${name}`);
     const database = `${p}_leaving`;
