@@ -6,6 +6,11 @@ export const ident = (name: string): string => pg.escapeIdentifier(name);
 
 export const literal = (text: string): string => pg.escapeLiteral(text);
 
+/** Gives the administrator the privileges of a role, on a server of that major version. */
+export function joinStatement(role: string, version: number): string {
+  return `GRANT ${ident(role)} TO CURRENT_USER${version >= 16 ? ' WITH INHERIT TRUE, SET TRUE' : ''}`;
+}
+
 /** Statements that succeed or fail together, and apart from every other change. */
 export interface SqlChange {
   /** Without a `detail`, history and plans show the statements, less any password verifier. */

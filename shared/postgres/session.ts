@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import pLimit from 'p-limit';
 import pg from 'pg';
 import { z } from 'zod';
+import { joinStatement, literal } from '../domain/sql.ts';
 import { sqlCalls } from './calls.ts';
 
 const heartbeatMs = 2000;
@@ -78,13 +79,36 @@ export class Session {
     } catch (error) {
       if (!(error instanceof pg.DatabaseError) || error.code !== '55P03') throw error;
       // Any role can take any advisory lock, and one whose password has leaked must not hold up its own revocation.
-      await this.#send(`
-        ROLLBACK;
-        SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
-         WHERE locktype = 'advisory' AND objsubid = 1 AND usename <> session_user
-           AND (classid::bigint << 32 | objid::bigint) = '${key}'::bigint`);
-      throw new Error('another session holds the lock on the credentials of this cluster');
+      await this.#send('ROLLBACK');
+      const refusals = await this.#evict(key);
+      throw new Error(['another session holds the lock on the credentials of this cluster', ...refusals].join('; '));
     }
+  }
+
+  /** Ends the sessions of other logins that hold the lock or wait for it. Returns what the server refused. */
+  async #evict(key: bigint): Promise<string[]> {
+    const rivals = `pg_locks JOIN pg_stat_activity USING (pid)
+      WHERE locktype = 'advisory' AND objsubid = 1 AND usename <> session_user
+        AND (classid::bigint << 32 | objid::bigint) = '${key}'::bigint`;
+    const logins = await this.query(
+      z.object({ login: z.string(), allowed: z.boolean() }),
+      `SELECT DISTINCT usename AS login,
+              pg_has_role(usesysid, 'USAGE') OR pg_has_role('pg_signal_backend', 'USAGE') AS allowed FROM ${rivals}`,
+    );
+    const refusals: string[] = [];
+    for (const { login, allowed } of logins) {
+      // The login may be none of the manifest's, so a lesser administrator is its member only until the rollback.
+      const join = allowed ? [] : [joinStatement(login, this.version)];
+      const end = `SELECT pg_terminate_backend(pid) FROM ${rivals} AND usename = ${literal(login)}`;
+      try {
+        await this.#send(['BEGIN', ...join, end].join(';\n'));
+      } catch (error) {
+        if (!isStatementError(error)) throw error;
+        refusals.push(`cannot end the sessions of ${login}: ${error.message}`);
+      }
+      await this.#send('ROLLBACK');
+    }
+    return refusals;
   }
 
   #send(sql: string, parameters: unknown[] = []) {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { RoleState } from '../../../shared/domain/roles/state.ts';
-import { describeFailure, ident, literal, type SqlChange } from '../../../shared/domain/sql.ts';
+import { describeFailure, ident, joinStatement, literal, type SqlChange } from '../../../shared/domain/sql.ts';
 import { applyChanges } from '../../../shared/postgres/changes.ts';
 import { type Foothold, readFootholds } from '../../../shared/postgres/role-catalog.ts';
 import type { Server } from '../../../shared/postgres/server.ts';
@@ -24,10 +24,9 @@ export async function gainPrivilegesOf({ context, session }: ServerRoles, names:
     "SELECT rolname AS name FROM pg_roles WHERE rolname = ANY ($1) AND NOT pg_has_role(oid, 'USAGE')",
     [names],
   );
-  const options = session.version >= 16 ? ' WITH INHERIT TRUE, SET TRUE' : '';
   const changes = lacking.map(({ name }) => ({
     effect: { action: 'join', kind: 'Role', name },
-    statements: [`GRANT ${ident(name)} TO CURRENT_USER${options}`],
+    statements: [joinStatement(name, session.version)],
   }));
   return (await applyChanges(session, context.perform, changes)).map(describeFailure);
 }

@@ -115,6 +115,27 @@ test('neither a frozen holder nor a user who squats on the lock keeps it', async
   expect(await locked('squatted', () => locked('frozen', async () => 'both'))).toBe('both');
 });
 
+test('a lesser administrator evicts the squatters that it may, names the others, and joins no role', async () => {
+  const locked = (work) =>
+    herd.postgres.reachedAs(lesser).withSession('postgres', (session) => session.withLock('leaked', work));
+  const keys = "SELECT classid::bigint << 32 | objid::bigint AS key FROM pg_locks WHERE locktype = 'advisory'";
+  const [{ key }] = await locked(() => herd.postgres.sql(keys));
+  await herd.postgres.sql("CREATE ROLE leaked LOGIN PASSWORD 'known'", { as: lesser });
+  const squatter = await herd.postgres.connect({ as: { username: 'leaked', password: 'known' } });
+  const mighty = await herd.postgres.connect();
+  for (const client of [mighty, squatter]) await client.query('SELECT pg_advisory_lock_shared($1::bigint)', [key]);
+
+  await expect(locked(async () => {})).rejects.toThrow(
+    `cannot end the sessions of ${herd.postgres.superuser.username}`,
+  );
+  await mighty.end();
+  expect(await locked(async () => 'free')).toBe('free');
+  await expect(squatter.query('SELECT 1')).rejects.toThrow();
+  expect(await herd.postgres.sql("SELECT pg_has_role('leaked', 'USAGE') AS joined", { as: lesser })).toEqual([
+    { joined: false },
+  ]);
+});
+
 test('a password that is edited during a rotation wins, and one that cannot be published is taken back', async () => {
   const cluster = await withUser('edited', 'inPlace');
   await ask(cluster, 'edited', 'first');
