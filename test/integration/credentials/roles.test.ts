@@ -110,6 +110,35 @@ describe.each(['su', 'rds'])('as %s', (p) => {
     await cluster.delete();
   });
 
+  test('the objects of a dropped user go to reassignTo in every database, once it names a role of the manifest', async () => {
+    const [owner, leaver, heir] = ['landlord', 'leaver', 'successor'].map((name) => `${p}_${name}`);
+    const databases = [`${p}_north`, `${p}_south`];
+    const cluster = await create('bequest', {
+      users: { [owner]: [], [leaver]: [], [heir]: [] },
+      databases: Object.fromEntries(databases.map((database) => [database, owner])),
+      userOptions: { [leaver]: { onRemoval: 'drop', reassignTo: admin.username } },
+    });
+    await cluster.ready();
+    const as = await cluster.credential(leaver);
+    for (const database of databases) {
+      await sql(`GRANT CREATE ON SCHEMA public TO ${leaver}, ${heir}`, { database });
+      await sql('CREATE TABLE orders AS SELECT 1 AS id', { as, database });
+    }
+
+    await cluster.patch({ spec: { users: { [leaver]: null } } });
+    const message = expect.stringContaining('which is no role of this manifest');
+    await cluster.condition('UsersReady', { reason: 'InvalidUser', message });
+    expect(await role(leaver)).toMatchObject({ rolcanlogin: false });
+
+    await cluster.edit({ userOptions: { [leaver]: { reassignTo: heir } } });
+    expect(await role(leaver)).toBeUndefined();
+    for (const database of databases) {
+      const query = "SELECT id, tableowner FROM orders, pg_tables WHERE tablename = 'orders'";
+      expect(await sql(query, { as: await cluster.credential(heir), database })).toEqual([{ id: 1, tableowner: heir }]);
+    }
+    await cluster.delete();
+  });
+
   test('a changed password, a dropped role and an added attribute are repaired and recorded', async () => {
     const [changed, dropped, raised] = ['changed', 'dropped', 'raised'].map((name) => `${p}_${name}`);
     const cluster = await create('drift', { users: { [changed]: [], [dropped]: [], [raised]: [] } });
