@@ -1,12 +1,16 @@
 // These run the jobs in this process, where a test can stop one between any two of its effects.
+import { hash } from 'node:crypto';
 import fc from 'fast-check';
 import { pino } from 'pino';
 import { beforeAll, expect, test } from 'vitest';
+import { loadRoles } from '../../../services/worker/credentials/load-roles.ts';
+import { withSettled } from '../../../services/worker/credentials/settle.ts';
 import { execute } from '../../../services/worker/execute.ts';
 import { jobs } from '../../../services/worker/jobs/index.ts';
 import { parseCluster } from '../../../shared/contract/cluster.ts';
 import { defaultConfig } from '../../../shared/contract/config/index.ts';
 import { rotationRequestKey } from '../../../shared/domain/credentials/requests.ts';
+import { done } from '../../../shared/domain/outcome.ts';
 import { Children } from '../../../shared/kube/children.ts';
 import { resources } from '../../../shared/kube/resources.ts';
 import { Server } from '../../../shared/postgres/server.ts';
@@ -22,8 +26,8 @@ beforeAll(async () => {
   lesser = await herd.postgres.createAdmin();
 });
 
-/** `before` is called ahead of each side effect, with its number and its first record. */
-function run(kind, manifest, before = async (_step, _effect) => {}, dryRun = false) {
+/** `job` is a kind, or a job itself. `before` is called ahead of each side effect, with its number and its first record. */
+function run(job, manifest, before = async (_step, _effect) => {}, dryRun = false) {
   let step = 0;
   return execute(async (record) => {
     const perform = async (effects, action) => {
@@ -33,7 +37,7 @@ function run(kind, manifest, before = async (_step, _effect) => {}, dryRun = fal
     const { cluster } = parseCluster(await manifest.get());
     const { kube } = herd;
     const children = new Children(kube, cluster, perform);
-    return jobs[kind].run({
+    return (typeof job === 'string' ? jobs[job] : job).run({
       cluster,
       config,
       kube,
@@ -151,6 +155,52 @@ test('a password that is edited during a rotation wins, and one that cannot be p
   const { ending } = await run('password-rotation', cluster, interfering({ immutable: true }));
   expect(ending).toMatchObject({ state: 'stalled', message: expect.stringContaining('immutable') });
   expect([await canLogIn(mine), await pendingOf(cluster)]).toEqual([true, undefined]);
+});
+
+const md5Of = ({ username, password }) => `md5${hash('md5', password + username)}`;
+const storedFor = async (name) => (await roleOf(herd, name)).rolpassword;
+
+test('an md5 verifier stays while it fits the password, and one that a Secret supplies is stored as it is', async () => {
+  const supplied = { username: 'hashed', password: 'known' };
+  await herd.putSecret('hashed', { password: md5Of(supplied) });
+  const cluster = await herd.external('md5', {
+    users: { aged: [], hashed: [] },
+    userOptions: { hashed: { existingSecret: { name: 'hashed' } } },
+  });
+  await run('user-init', cluster);
+  expect([await storedFor('hashed'), await canLogIn(supplied)]).toEqual([md5Of(supplied), true]);
+
+  const aged = await cluster.credential('aged');
+  await herd.postgres.sql(`ALTER ROLE aged PASSWORD '${md5Of(aged)}'`);
+  await run('user-init', cluster);
+  expect([await storedFor('aged'), await canLogIn(aged)]).toEqual([md5Of(aged), true]);
+
+  await herd.postgres.sql(`ALTER ROLE aged PASSWORD '${md5Of({ ...aged, password: 'other' })}'`);
+  await run('user-init', cluster);
+  expect([await storedFor('aged'), await canLogIn(aged)]).toEqual([expect.stringMatching(/^SCRAM/), true]);
+});
+
+test('password_encryption changes the kind of verifier, and not the password', async () => {
+  // The test's server stands in for the primary, so the system users are left out.
+  const usersOnly = {
+    async run(context) {
+      const all = await loadRoles(context);
+      const desired = { ...all, roles: all.roles.filter(({ origin }) => origin === 'manifest') };
+      const settle = (session) => withSettled(context, session, { desired }, async () => done());
+      return herd.postgres.reachedAs().withSession('postgres', settle);
+    },
+  };
+  const cluster = await herd.postgresql('encrypted', { users: { coded: [] } });
+  const storedUnder = async (password_encryption) => {
+    await cluster.patch({ spec: { postgresql: { parameters: { password_encryption } } } });
+    expect((await run(usersOnly, cluster)).ending).toMatchObject({ state: 'done' });
+    return storedFor('coded');
+  };
+  const first = await storedUnder('md5');
+  const login = await cluster.credential('coded');
+  expect([first, await canLogIn(login)]).toEqual([md5Of(login), true]);
+  expect([await storedUnder('scram-sha-256'), await canLogIn(login)]).toEqual([expect.stringMatching(/^SCRAM/), true]);
+  expect(await storedUnder('md5')).toBe(first);
 });
 
 test('a plan shows the SQL without a verifier, and writes nothing', async () => {
