@@ -9,7 +9,13 @@ import { defaultConfig, parseConfig } from '../../../shared/contract/config/inde
 import { configSchema } from '../../../shared/contract/config/schema.ts';
 import { parseDuration } from '../../../shared/contract/duration.ts';
 import { parseMaintenanceWindow } from '../../../shared/contract/maintenance-window.ts';
+import { externalSpecSchema } from '../../../shared/contract/manifest/external.ts';
 import { managedSpecSchema } from '../../../shared/contract/manifest/managed.ts';
+import { quantityValue } from '../../../shared/contract/quantity.ts';
+import { quantity } from '../../../shared/contract/values.ts';
+import { infrastructureRoles } from '../../../shared/domain/roles/infrastructure.ts';
+import { nameProblem } from '../../../shared/domain/sql-names.ts';
+import { desiredSlots, parseTable } from '../../../shared/domain/streams/slots.ts';
 import { readFixture } from '../../support/fixtures.ts';
 
 fc.configureGlobal({ seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 500) });
@@ -17,6 +23,31 @@ fc.configureGlobal({ seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(p
 const manifests = ['unquoted', 'blanks', 'version-one', 'misspelt'].map((name) =>
   readFixture(`manifests/${name}.yaml`),
 );
+const external = {
+  apiVersion: 'pgherd.io/v1alpha1',
+  kind: 'ExternalPostgres',
+  metadata: { name: 'shop', namespace: 'shop' },
+  spec: {
+    server: {
+      host: 'db.example.com',
+      port: 5432,
+      adminSecret: 'admin',
+      sslMode: 'verify-ca',
+      caSecret: 'ca',
+      database: 'main',
+    },
+    users: { app: ['createdb'], reports: [], readers: ['nologin'] },
+    userDefaults: { adopt: true, onRemoval: 'drop', reassignTo: 'app', settings: { work_mem: '8MB' } },
+    userOptions: {
+      app: { rotation: { mode: 'dated', overlap: '1h' }, secret: { name: 'app' }, database: 'shop' },
+      reports: { memberOf: ['readers'], connectionLimit: 3, existingSecret: { name: 'vault', passwordKey: 'value' } },
+    },
+    usersWithSecretRotation: ['app'],
+    databases: { shop: 'app' },
+    preparedDatabases: { sales: { defaultUsers: true, schemas: { data: {} }, extensions: { citext: 'data' } } },
+    serviceAnnotations: { a: 'b' },
+  },
+};
 const configurations = ['config-map', 'operator-configuration'].map((name) =>
   readFixture(`configuration/${name}.yaml`),
 );
@@ -30,7 +61,7 @@ const team = { apiVersion: 'acid.zalan.do/v1', kind: 'PostgresTeam', spec: { add
 const awkwardKey = fc.constantFrom('__proto__', 'constructor', 'toString', 'length', '');
 const key = fc.oneof(
   awkwardKey,
-  fc.constantFrom(...Object.keys({ ...managedSpecSchema.shape, ...configSchema.shape })),
+  fc.constantFrom(...Object.keys({ ...managedSpecSchema.shape, ...configSchema.shape, ...externalSpecSchema.shape })),
 );
 const syntax = fc.string({ unit: fc.constantFrom(...'a1 :,"\'-[]{}&*!|>#?%<\n\t\\/.') });
 const value = fc.oneof(
@@ -68,8 +99,15 @@ const mutated = (samples) =>
       return JSON.parse(JSON.stringify(copy));
     });
 
-test('any document gets a verdict, and is left unchanged', () => {
-  const property = fc.property(mutated([...manifests, ...configurations, helmValues, team]), (raw) => {
+test('the ExternalPostgres that is mutated is valid', () => {
+  expect(judge(subjectOf(external), defaultConfig)).toEqual({ problems: [], warnings: [] });
+});
+
+test.each([
+  ["document of Zalando's", [...manifests, ...configurations, helmValues, team]],
+  ['ExternalPostgres', [external]],
+])('any %s gets a verdict, and is left unchanged', (_, samples) => {
+  const property = fc.property(mutated(samples), (raw) => {
     const before = JSON.stringify(raw);
     const subject = subjectOf(raw);
     fc.pre(subject !== undefined);
@@ -80,8 +118,11 @@ test('any document gets a verdict, and is left unchanged', () => {
   fc.assert(property);
 });
 
-test('a parsed spec parses to itself', () => {
-  const property = fc.property(mutated(manifests), (raw) => {
+test.each([
+  ['postgresql', manifests],
+  ['ExternalPostgres', [external]],
+])('a parsed %s parses to itself', (_, samples) => {
+  const property = fc.property(mutated(samples), (raw) => {
     const first = parseCluster(raw);
     if (!first.ok) return void expect(first.problems).not.toEqual([]);
     expect(parseCluster({ ...raw, spec: first.cluster.spec }).cluster).toEqual(first.cluster);
@@ -140,6 +181,88 @@ test('any text gives plain data or a problem with its line', () => {
     for (const { line } of [...problems, ...documents.map(({ locate }) => locate(['a', 0]))])
       expect(line).toBeGreaterThan(0);
     expect(() => JSON.stringify(documents)).not.toThrow();
+  });
+  fc.assert(property);
+});
+
+test('a quantity is worth as much as its form in thousandths, which Kubernetes rounds up', () => {
+  const units = [
+    ...['m', '', 'k', 'M', 'G', 'T', 'P', 'E'].map((suffix, n) => [suffix, 1000n ** BigInt(n)]),
+    ...['Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'].map((suffix, n) => [suffix, 1000n * 1024n ** BigInt(n + 1)]),
+    ...['e0', 'e+2', 'E3', 'e12'].map((suffix) => [suffix, 1000n * 10n ** BigInt(suffix.slice(1))]),
+  ];
+  const number = fc.stringMatching(/^(\d{1,4}(\.\d{0,3})?|\.\d{1,3})$/);
+  const property = fc.property(number, fc.constantFrom(...units), (amount, [suffix, thousandths]) => {
+    const [whole, fraction = ''] = amount.split('.');
+    const scale = 10n ** BigInt(fraction.length);
+    const exact = (BigInt(whole + fraction) * thousandths + scale - 1n) / scale;
+    expect(quantityValue(quantity.parse(amount + suffix))).toBe(Number(exact));
+    for (const same of [`${exact}m`, `${exact}e-3`, `${exact}000u`, `${exact}000000n`])
+      expect(quantityValue(same)).toBe(Number(exact));
+  });
+  fc.assert(property);
+});
+
+test('a stream publishes its tables as they were written, or is refused', () => {
+  const part = fc.oneof(
+    fc.constantFrom('public', 't'),
+    awkwardKey,
+    syntax,
+    fc.string({ unit: 'binary', maxLength: 20 }),
+  );
+  const table = fc.array(part, { minLength: 1, maxLength: 3 }).map((parts) => parts.join('.'));
+  const qualified = ({ schema, name }) => `${schema}.${name}`;
+  const property = fc.property(fc.array(table, { minLength: 1, maxLength: 4 }), (written) => {
+    const meant = written.map((name) => (name.includes('.') ? name : `public.${name}`));
+    expect(written.map(parseTable).map(qualified)).toEqual(meant);
+
+    const tables = Object.fromEntries(written.map((name) => [name, { eventType: 'e' }]));
+    const { slots, problems } = desiredSlots({ spec: { streams: [{ applicationId: 'a', database: 'a', tables }] } });
+    expect(slots.length + problems.length).toBe(1);
+    for (const slot of slots) {
+      expect(new Set(slot.tables.map(qualified))).toEqual(new Set(meant));
+      expect(slot.tables.flatMap(Object.values).filter(nameProblem)).toEqual([]);
+    }
+  });
+  fc.assert(property);
+});
+
+test('any description of an infrastructure role defines it, or says what is wrong', () => {
+  const sample = {
+    user_flags: ['createdb'],
+    inrole: ['a'],
+    db_parameters: { work_mem: '1MB' },
+    admin_role: 'b',
+    is_db_owner: true,
+  };
+  const yaml = fc.constantFrom(
+    '&a [*a]',
+    '&a { a: *a }',
+    '*b',
+    '!!set { a }',
+    '!!omap [a: 1]',
+    '!!binary aGk=',
+    '!!timestamp 2030-01-01',
+    '{ a: .nan }',
+    '{ [a]: b }',
+    '{ <<: { a: b } }',
+    '~',
+  );
+  const line = fc.tuple(
+    fc.constantFrom('', ...Object.keys(sample).map((field) => `${field}: `)),
+    fc.oneof(yaml, syntax),
+  );
+  const description = fc.oneof(
+    mutated([sample]).map((raw) => JSON.stringify(raw)),
+    fc.array(line, { maxLength: 3 }).map((lines) => lines.map((parts) => parts.join('')).join('\n')),
+  );
+  const source = { key: { namespace: 'operator', name: 'roles' }, template: true };
+  const property = fc.property(description, (robot) => {
+    const { definitions, unavailable } = infrastructureRoles(source, { data: { robot: btoa('password') } }, { robot });
+    expect(definitions.length + unavailable.length).toBe(1);
+    for (const { message } of unavailable) expect(message).toMatch(/operator\/roles: ./);
+    for (const { flags, memberOf, settings } of definitions)
+      for (const text of [...flags, ...memberOf, ...Object.values(settings)]) expect(text).toBeTypeOf('string');
   });
   fc.assert(property);
 });
