@@ -1,5 +1,6 @@
 import { ConnectError, connect, type Endpoint, type Login, type Settings } from './connect.ts';
-import { hangUp, Session } from './session.ts';
+import { Session } from './session.ts';
+import { hangUp } from './watchdog.ts';
 
 /** A PostgreSQL server, and the administrator as whom pgherd works on it. */
 export class Server {
@@ -18,7 +19,7 @@ export class Server {
 
   /** Throws a `ConnectError` if no session comes about. Its code is 3D000 if the database does not exist. */
   async withSession<T>(database: string, work: (session: Session) => Promise<T>): Promise<T> {
-    return Session.over(await connect(this.endpoint, this.admin, database, this.#settings), work);
+    return Session.over(() => connect(this.endpoint, this.admin, database, this.#settings), work);
   }
 
   withAdmin(admin: Login): Server {

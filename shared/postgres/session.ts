@@ -4,11 +4,25 @@ import pg from 'pg';
 import { z } from 'zod';
 import { joinStatement, literal } from '../domain/sql.ts';
 import { sqlCalls } from './calls.ts';
+import { type Dial, hangUp, watched } from './watchdog.ts';
 
 const heartbeatMs = 2000;
 const frozenAfter = '10s';
 
-const factsSchema = z.object({ user: z.string(), superuser: z.boolean(), version: z.number(), standby: z.boolean() });
+const factsQuery = {
+  text: `SELECT pg_backend_pid() AS pid, current_user AS user, current_setting('is_superuser')::boolean AS superuser,
+                current_setting('server_version_num')::int / 10000 AS version, pg_is_in_recovery() AS standby`,
+  // No watchdog can look after it, since it finds the pid to ask about.
+  query_timeout: 10_000,
+};
+
+const factsSchema = z.object({
+  pid: z.number(),
+  user: z.string(),
+  superuser: z.boolean(),
+  version: z.number(),
+  standby: z.boolean(),
+});
 
 /** One connection. It never reconnects, so a statement that succeeds proves that its lock was held until then. */
 export class Session {
@@ -19,11 +33,15 @@ export class Session {
   readonly version: number;
   readonly standby: boolean;
   readonly #client: pg.Client;
+  readonly #pid: number;
+  readonly #dial: Dial;
   readonly #inTurn = pLimit(1);
   #locked = false;
 
-  private constructor(client: pg.Client, facts: z.infer<typeof factsSchema>) {
+  private constructor(client: pg.Client, dial: Dial, facts: z.infer<typeof factsSchema>) {
     this.#client = client;
+    this.#dial = dial;
+    this.#pid = facts.pid;
     this.user = facts.user;
     this.superuser = facts.superuser;
     this.version = facts.version;
@@ -31,12 +49,11 @@ export class Session {
   }
 
   /** Runs `work` on a fresh connection, and closes it. */
-  static async over<T>(client: pg.Client, work: (session: Session) => Promise<T>): Promise<T> {
+  static async over<T>(dial: Dial, work: (session: Session) => Promise<T>): Promise<T> {
+    const client = await dial();
     try {
-      const { rows } = await client.query(`
-        SELECT current_user AS user, current_setting('is_superuser')::boolean AS superuser,
-               current_setting('server_version_num')::int / 10000 AS version, pg_is_in_recovery() AS standby`);
-      return await work(new Session(client, factsSchema.parse(rows[0])));
+      const { rows } = await client.query(factsQuery);
+      return await work(new Session(client, dial, factsSchema.parse(rows[0])));
     } finally {
       hangUp(client);
     }
@@ -114,22 +131,20 @@ export class Session {
   #send(sql: string, parameters: unknown[] = []) {
     return this.#inTurn(async () => {
       try {
-        const result = await this.#client.query(sql, parameters);
+        const result = await this.#query(sql, parameters);
         sqlCalls.publish('ok');
         return result;
       } catch (error) {
         sqlCalls.publish('error');
-        if (this.#locked && isStatementError(error)) await this.#client.query('ROLLBACK; BEGIN');
+        if (this.#locked && isStatementError(error)) await this.#query('ROLLBACK; BEGIN');
         throw error;
       }
     });
   }
-}
 
-/** Says goodbye without waiting for an answer, which a server that has gone silent never gives. */
-export function hangUp(client: pg.Client): void {
-  const cutOff = setTimeout(() => client.connection.stream.destroy(), 1000).unref();
-  client.end(() => clearTimeout(cutOff));
+  #query(sql: string, parameters: unknown[] = []) {
+    return watched(this.#client, this.#pid, this.#dial, this.#client.query(sql, parameters));
+  }
 }
 
 /** The server refused one statement, and the next may fare better. A read-only or closing server refuses all. */

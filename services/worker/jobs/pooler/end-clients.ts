@@ -8,7 +8,7 @@ import { ident } from '../../../../shared/domain/sql.ts';
 import { allFinished } from '../../../../shared/kube/children.ts';
 import { resources } from '../../../../shared/kube/resources.ts';
 import { connect, type Login } from '../../../../shared/postgres/connect.ts';
-import { hangUp } from '../../../../shared/postgres/session.ts';
+import { hangUp } from '../../../../shared/postgres/watchdog.ts';
 import { messageOf } from '../../../../shared/runtime/retry.ts';
 import type { JobContext } from '../../job.ts';
 import { readOwnLogin } from './users.ts';
