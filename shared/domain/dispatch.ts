@@ -1,5 +1,12 @@
 import type { ClusterRef } from '../contract/cluster.ts';
-import { type EventOf, type FleetEvent, isManifestEvent, isObservation, type Tombstone } from '../contract/events.ts';
+import {
+  type EventOf,
+  type FleetEvent,
+  isManifestEvent,
+  isObservation,
+  type ManifestEvent,
+  type Tombstone,
+} from '../contract/events.ts';
 import { type JobKind, reconcileKinds } from '../contract/jobs.ts';
 import { type ClusterView, type Fleet, isDeleting, isPaused, outstandingJobs } from './fleet.ts';
 import { isSpecPath } from './manifest-digests.ts';
@@ -25,17 +32,33 @@ export function workFor(event: FleetEvent, fleet: Fleet): Work[] {
   }
   const view = fleet.clusters.get(event.cluster.uid);
   if (!view) return [];
-  if (event.type === 'JobCompleted') return work(view, followUps(event, view), event.priority);
+  if (event.type === 'JobCompleted')
+    return work(view, [...followersOf(event, view), ...followUps(event, view)], event.priority);
   if (isObservation(event)) return work(view, routes[event.type], event.object ? priorities.edit : priorities.catchUp);
   if (!isManifestEvent(event)) return [];
 
-  const affected = work(view, routes[event.type], editPriorities[event.type] ?? priorities.edit);
+  const kinds = rolesGoFirst(event, view) ? (['user-init'] as const) : routes[event.type];
+  const affected = work(view, kinds, editPriorities[event.type] ?? priorities.edit);
   if (!Object.keys(event.digests).some(isSpecPath)) return affected;
   // An edit that makes the manifest valid frees jobs that it does not otherwise affect, and some have never run.
   const stuck = reconcileKinds.filter((kind) => (view.reports[kind]?.state ?? 'stalled') === 'stalled');
   // Somebody has to move `observedGeneration`, even if no job has anything to do, or may do it.
   const reported = affected.length > 0 && !isPaused(view);
   return [...affected, ...work(view, reported ? stuck : [...stuck, 'status'], priorities.edit)];
+}
+
+/**
+ * A new user's Secret follows its role, so the other jobs for credentials would only find that they have to wait, and
+ * be in the way. They follow user-init's report instead, unless it is in trouble or has already seen this edit.
+ */
+function rolesGoFirst({ type, generation }: ManifestEvent, { reports }: ClusterView): boolean {
+  const report = reports['user-init'];
+  return type === 'UsersChanged' && report?.state === 'done' && report.generation < generation;
+}
+
+function followersOf({ job }: EventOf<'JobCompleted'>, view: ClusterView): JobKind[] {
+  const follows = (kind: JobKind) => kind !== job && routes.UsersChanged.includes(kind) && kind in view.reports;
+  return job === 'user-init' ? outstandingJobs(view).filter(follows) : [];
 }
 
 /** These come by the hundred from a deploy tool, and must not delay a person's edit. */

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { workFor } from '../../../shared/domain/dispatch.ts';
 import { emptyFleet, evolve } from '../../../shared/domain/fleet.ts';
 
@@ -36,4 +36,23 @@ test.each([
 
 test('a job that is stalled by the present manifest is not run again at once', () => {
   expect(jobsAfter(breaks, completed('stalled', 2))).not.toContain('user-init');
+});
+
+describe('a new user', () => {
+  const uses = ['user-init', 'secret-sync', 'password-rotation'];
+  const added = { ...edit('UsersChanged', 2, { 'spec.users': 'a' }), uses };
+  const settled = [{ ...edit('ClusterAdded', 1), uses }, ...uses.map((job) => ({ ...completed('done', 1), job }))];
+  const since = (...events) => new Set(jobsAfter(...settled, ...events).slice(jobsAfter(...settled).length));
+
+  test('gets its role before the other jobs look', () => {
+    expect(since(added)).toEqual(new Set(['user-init']));
+    expect(since(added, completed('done', 2))).toEqual(new Set(uses));
+  });
+
+  test.each([
+    ['is in trouble', completed('waiting', 1)],
+    ['has seen the edit before the watcher did', completed('done', 2)],
+  ])('does not wait for a user-init that %s', (_why, report) => {
+    expect([...since(report, added)]).toEqual(expect.arrayContaining(uses));
+  });
 });
