@@ -19,7 +19,7 @@ import { readSharedEnv } from './shared-env.ts';
 export type Context = JobContext<ManagedCluster>;
 export type Observed = Awaited<ReturnType<typeof observe>>;
 
-/** Reads all that the job decides from. A new cluster without instances costs three reads. */
+/** Reads all that the job decides from. */
 export async function observe(context: Context) {
   const { cluster, config, kube } = context;
   const { namespace } = cluster;
@@ -34,7 +34,7 @@ export async function observe(context: Context) {
     kube.get(resources.PodDisruptionBudget, { namespace, name: names.critical }),
     readSharedEnv(context),
     active ? readSystemSecrets(context) : { passwordChanges: {}, missingSecret: undefined },
-    active ? listClaims(context) : reading.then((live) => (live ? listClaims(context) : [])),
+    listClaims(context),
     (active ? listMembers(kube, cluster, config) : reading.then((live) => leftoverPods(context, live))).then((pods) =>
       sight(context, patroni, pods),
     ),
@@ -74,7 +74,8 @@ async function readSystemSecret({ kube, cluster, config }: Context, role: string
 
 /** Asks every pod's Patroni. One that does not answer is a fact about the cluster, not an error. */
 async function sight(context: Context, patroni: Patroni, pods: Live<Pod>[]) {
-  const running = pods.filter((pod) => pod.status?.podIP);
+  // The address of a pod that is going falls silent, and a call to it would take its whole timeout.
+  const running = pods.filter((pod) => pod.status?.podIP && !pod.metadata.deletionTimestamp);
   const [answers, cordonedNodes] = await Promise.all([
     Promise.all(running.map(async (pod) => ({ pod, report: await patroni.report(pod).catch(() => undefined) }))),
     findCordonedNodes(context, pods),
