@@ -6,10 +6,16 @@ import { Processor } from './processor.ts';
 
 /**
  * A few jobs at a time saturate the API server, and more only delay the edit that comes next. Jobs that talk to
- * database servers get many, so that a hundred unreachable servers cannot hold every slot.
+ * database servers get many, so that a hundred unreachable servers cannot hold every slot. A deletion mostly
+ * waits for its lists.
  */
 const defaultConcurrency = 8;
-const concurrencies: Partial<Record<JobKind, number>> = { 'user-init': 128, 'password-rotation': 128, workload: 32 };
+const concurrencies: Partial<Record<JobKind, number>> = {
+  'user-init': 128,
+  'password-rotation': 128,
+  workload: 32,
+  deletion: 32,
+};
 
 export function startWorker(runtime: Runtime): Service {
   const { settings, redis } = runtime;

@@ -6,13 +6,17 @@ import { digest } from '../../shared/domain/digest.ts';
 import { type Outcome, stalled } from '../../shared/domain/outcome.ts';
 import { keys } from '../../shared/event-log/keys.ts';
 import type { Ticket } from '../../shared/queue/queues.ts';
-import { execute } from '../../shared/runtime/redis.ts';
 import { backoffMs } from '../../shared/runtime/retry.ts';
 
 /** The same repair this many times, each within `streakMs` of the one before, is a fight. */
 const freeRepairs = 10;
 const streakMs = 20_000;
 const longestHoldMs = 15_000;
+
+const countInStreak = `
+local count = redis.call('INCR', KEYS[1])
+redis.call('PEXPIRE', KEYS[1], ARGV[1])
+return count`;
 
 /** What a job's writes follow from. An edit of either ends a hold. */
 interface Inputs {
@@ -25,8 +29,11 @@ interface Hold {
   message: string;
 }
 
+const configDigests = new WeakMap<Config, string>();
+
 function digestOf({ manifest: { metadata }, config }: Inputs): string {
-  return digest([metadata.generation, metadata.labels, metadata.annotations, config]);
+  if (!configDigests.has(config)) configDigests.set(config, digest(config));
+  return digest([metadata.generation, metadata.labels, metadata.annotations, configDigests.get(config)]);
 }
 
 function contested(message: string, holdMs: number): Outcome {
@@ -56,7 +63,7 @@ export class RepairBrake {
     if (effects.length === 0 || outcome.state !== 'done') return outcome;
     const repairs = [...new Set(effects.map(({ kind, name }) => `${kind} ${name}`))].sort();
     const streak = keys.repairs(this.#job, digest([digestOf(inputs), repairs]));
-    const [count] = (await execute(this.#redis.multi().incr(streak).pexpire(streak, streakMs))) as [number];
+    const count = Number(await this.#redis.eval(countInStreak, 1, streak, streakMs));
     if (count < freeRepairs) return outcome;
 
     const message =

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { RequestOptions } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { createSecureContext } from 'node:tls';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
 import { KubeError } from './errors.ts';
@@ -114,7 +115,6 @@ export class Transport {
   async #openSession(): Promise<Session> {
     const https: RequestOptions = {};
     await this.#kubeConfig.applyToHTTPSOptions(https);
-    const { ca, cert, key, rejectUnauthorized, servername } = https;
     const headers: Record<string, string> = {
       ...(https.headers as Record<string, string> | undefined),
       ...(https.auth ? { authorization: `Basic ${Buffer.from(https.auth).toString('base64')}` } : {}),
@@ -124,15 +124,17 @@ export class Transport {
     // client-node goes on sending a replaced token for up to a minute.
     const tokenFile: unknown = this.#kubeConfig.getCurrentUser()?.authProvider?.config?.tokenFile;
     if (typeof tokenFile === 'string') headers.Authorization = `Bearer ${(await readFile(tokenFile, 'utf8')).trim()}`;
-    const certificate = `${ca}${cert}`;
+    const certificate = `${https.ca}${https.cert}`;
     const reusable = this.#current?.certificate === certificate ? this.#current.dispatcher : undefined;
     if (!reusable) void this.#current?.dispatcher.close().catch(() => {});
-    const dispatcher = reusable ?? this.#connect({ ca, cert, key, rejectUnauthorized, servername });
+    const dispatcher = reusable ?? this.#connect(https);
     this.#current = { dispatcher, headers, certificate };
     return this.#current;
   }
 
-  #connect(tls: Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>): Dispatcher {
+  #connect({ ca, cert, key, rejectUnauthorized, servername }: RequestOptions): Dispatcher {
+    // Without a context, each new connection would parse the certificates again.
+    const tls = { secureContext: createSecureContext({ ca, cert, key }), rejectUnauthorized, servername };
     const options = { keepAliveTimeout: idleMs, keepAliveMaxTimeout: idleMs, connectTimeout: deadlineMs };
     if (this.#proxyUrl) return new ProxyAgent({ ...options, uri: this.#proxyUrl, requestTls: tls });
     return new Agent({ ...options, connect: tls });

@@ -37,6 +37,16 @@ const silenceMs = 5000;
 const blockedSilenceMs = 12_000;
 
 class Connection extends Redis {
+  /** Commands of one turn of the event loop share a write. A write each was a fifth of a busy worker's time. */
+  override sendCommand(...args: Parameters<Redis['sendCommand']>) {
+    const socket = this.stream;
+    if (this.status === 'ready' && !socket.writableCorked) {
+      socket.cork();
+      setImmediate(() => socket.uncork());
+    }
+    return super.sendCommand(...args);
+  }
+
   override duplicate<Override extends Partial<RedisOptions> | undefined>(override?: Override) {
     return super.duplicate({ socketTimeout: blockedSilenceMs, ...override } as Override);
   }
