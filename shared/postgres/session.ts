@@ -37,6 +37,8 @@ export class Session {
   readonly #dial: Dial;
   readonly #inTurn = pLimit(1);
   #locked = false;
+  /** Why the connection was given up. The driver tells later statements only that it was. */
+  #loss: unknown;
 
   private constructor(client: pg.Client, dial: Dial, facts: z.infer<typeof factsSchema>) {
     this.#client = client;
@@ -142,8 +144,14 @@ export class Session {
     });
   }
 
-  #query(sql: string, parameters: unknown[] = []) {
-    return watched(this.#client, this.#pid, this.#dial, this.#client.query(sql, parameters));
+  async #query(sql: string, parameters: unknown[] = []) {
+    if (this.#loss) throw this.#loss;
+    try {
+      return await watched(this.#client, this.#pid, this.#dial, this.#client.query(sql, parameters));
+    } catch (error) {
+      if (!(error instanceof pg.DatabaseError)) this.#loss = error;
+      throw error;
+    }
   }
 }
 
