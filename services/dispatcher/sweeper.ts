@@ -5,6 +5,7 @@ import { sweep } from '../../shared/domain/dispatch.ts';
 import type { Fleet } from '../../shared/domain/fleet.ts';
 import { keys } from '../../shared/event-log/keys.ts';
 import { forgetReports } from '../../shared/event-log/reports.ts';
+import { oweSweep, settleSweep } from '../../shared/queue/owed-sweep.ts';
 import type { Queues } from '../../shared/queue/queues.ts';
 import { publishTimerClock } from '../../shared/queue/timer-clock.ts';
 
@@ -16,9 +17,9 @@ export class Sweeper {
   readonly #redis: Redis;
   readonly #log: Logger;
   readonly #queues: Queues;
-  #owed = false;
+  #mayOwe = false;
   #sweptAt = -Infinity;
-  #clockPublishedAt = -Infinity;
+  #tendedAt = -Infinity;
 
   constructor(redis: Redis, log: Logger, queues: Queues) {
     this.#redis = redis;
@@ -31,13 +32,12 @@ export class Sweeper {
    * it from a client that had reconnected. `dispatched` is that acknowledgement.
    */
   async afterLoad(fleet: Fleet, dispatched: string): Promise<void> {
-    const [info, known, owed, clockMoved] = await Promise.all([
+    const [info, known, clockMoved] = await Promise.all([
       this.#redis.info('server'),
       this.#redis.get(keys.server),
-      this.#redis.exists(keys.sweepOwed),
       publishTimerClock(this.#redis),
     ]);
-    this.#owed = owed === 1;
+    this.#mayOwe = true;
     const server = /run_id:(\w+)/.exec(info)?.[1] ?? '';
     if (server !== known || dispatched !== fleet.position) {
       await this.#sweep(fleet, 'redis-restart', 'Redis has restarted or failed over');
@@ -47,25 +47,28 @@ export class Sweeper {
 
   /** Whatever an unreadable entry asked for, the jobs will find it. Call this before acknowledging the entry. */
   async owe(): Promise<void> {
-    await this.#redis.set(keys.sweepOwed, 1);
-    this.#owed = true;
+    await oweSweep(this.#redis);
+    this.#mayOwe = true;
   }
 
   async afterBatch(fleet: Fleet): Promise<void> {
     const now = performance.now();
-    if (now - this.#clockPublishedAt > tendEveryMs) {
-      this.#clockPublishedAt = now;
+    if (now - this.#tendedAt > tendEveryMs) {
+      this.#tendedAt = now;
       await publishTimerClock(this.#redis);
+      // Whoever meets an unreadable ticket notes the debt in Redis only.
+      this.#mayOwe = true;
     }
-    if (!this.#owed || now - this.#sweptAt < tendEveryMs) return;
-    this.#sweptAt = now;
-    // The entry may have held a report or an edit that the projection now lacks. Without their notes of what they
-    // have said, the jobs report afresh and the watcher compares afresh.
-    await Promise.all([...fleet.clusters.keys()].map((uid) => forgetReports(this.#redis, uid)));
-    await this.#redis.del(keys.watcherMark);
-    await this.#sweep(fleet, 'unreadable-event', 'the log holds entries that this release cannot read');
-    await this.#redis.del(keys.sweepOwed);
-    this.#owed = false;
+    if (!this.#mayOwe || now - this.#sweptAt < tendEveryMs) return;
+    await settleSweep(this.#redis, async () => {
+      this.#sweptAt = now;
+      // An entry may have held a report or an edit that the projection now lacks. Without their notes of what they
+      // have said, the jobs report afresh and the watcher compares afresh.
+      await Promise.all([...fleet.clusters.keys()].map((uid) => forgetReports(this.#redis, uid)));
+      await this.#redis.del(keys.watcherMark);
+      await this.#sweep(fleet, 'unreadable-event', 'this release cannot read some events or jobs');
+    });
+    this.#mayOwe = false;
   }
 
   async #sweep(fleet: Fleet, cause: string, reason: string): Promise<void> {

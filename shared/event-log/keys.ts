@@ -7,7 +7,7 @@ export const keys = {
   dispatched: 'pgherd:dispatched',
   /** The run id of the Redis process that the dispatcher last worked with. */
   server: 'pgherd:server',
-  /** Exists from an unreadable entry until the sweep that makes up for it. */
+  /** Exists from an unreadable entry or ticket until the sweep that makes up for it. */
   sweepOwed: 'pgherd:sweep-owed',
   /** How many milliseconds the dispatcher's clock is ahead of that of Redis. */
   timerClock: 'pgherd:timer-clock',

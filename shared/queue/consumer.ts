@@ -1,9 +1,10 @@
 import { hostname } from 'node:os';
-import { Worker } from 'bullmq';
+import { type Job, Worker } from 'bullmq';
 import type { z } from 'zod';
 import { keys } from '../event-log/keys.ts';
-import { aborted } from '../runtime/retry.ts';
+import { aborted, persist } from '../runtime/retry.ts';
 import type { Runtime } from '../runtime/service.ts';
+import { oweSweep } from './owed-sweep.ts';
 import { type QueueName, ticketSchema } from './queues.ts';
 
 /** A dead worker's jobs go to another within about this time plus two checks for stalled jobs. */
@@ -25,11 +26,20 @@ export async function consume(
   concurrency: number,
   handle: (delivery: Delivery) => Promise<unknown>,
 ): Promise<void> {
+  /** A job is tried once, so one that cannot be read would take with it all that has coalesced into it. */
+  async function ticketOf({ name, data }: Job) {
+    const parsed = ticketSchema.safeParse(data);
+    if (parsed.success) return parsed.data;
+    log.warn({ queue, ticket: name }, 'cannot read this job; reconciling every cluster in its place');
+    await persist('ask for a sweep', () => oweSweep(redis), { log });
+    throw parsed.error;
+  }
+
   const worker = new Worker(
     queue,
-    (job, token = '') =>
+    async (job, token = '') =>
       handle({
-        ticket: ticketSchema.parse(job.data),
+        ticket: await ticketOf(job),
         waitedMs: Math.max(0, Date.now() - job.timestamp),
         interrupted: job.attemptsStarted > 1,
         holdsLock: async () => (await job.extendLock(token, lockMs)) === 1,

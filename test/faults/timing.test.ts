@@ -4,7 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { test } from 'vitest';
 import { run } from '../../services/sandbox/programs.ts';
 import { keys } from '../../shared/event-log/keys.ts';
+import { lastEntryId } from '../../shared/event-log/log.ts';
 import { resources } from '../../shared/kube/resources.ts';
+import { Queues } from '../../shared/queue/queues.ts';
 import { eventually } from '../support/eventually.ts';
 import { followHistory } from '../support/history.ts';
 import { annotateAll, annotateService, deleteChild, rotate } from './support/edits.ts';
@@ -177,6 +179,33 @@ test.concurrent.for([
   context.expect(runs).toBeLessThan(40);
 });
 
+test.concurrent('watchers whose clocks are an hour apart take the Lease from each other only once it has expired', async (context) => {
+  const stack = await startStack(context, { processes: [['dispatcher', 'worker']] });
+  const claims: { holder: string; at: number }[] = [];
+  stack.kubeProxy.intercept(({ method, path, body }) => {
+    if (method !== 'GET' && path.includes('/leases'))
+      claims.push({ holder: JSON.parse(body).spec.holderIdentity, at: performance.now() });
+  });
+  const behind = await stack.start(['watcher'], { env: skewedBy(-1_800_000) });
+  const [shop] = await external(stack, 'shop');
+  const ahead = await stack.start(['watcher'], { env: skewedBy(1_800_000) });
+
+  // By the dates in the Lease, the one ahead would take over at once, and the one behind an hour late.
+  for (const leader of [behind, ahead]) {
+    const renewed = claims.length + 2;
+    await eventually(() => claims.length >= renewed);
+    const { holder } = claims.at(-1);
+    await leader.kill();
+    await annotateService(shop);
+    await eventually(() => claims.at(-1).holder !== holder);
+    context.expect(await stack.observer.converged()).toBe(true);
+    if (leader === behind) await behind.start();
+  }
+  const waits = claims.slice(1).flatMap(({ holder, at }, i) => (holder === claims[i].holder ? [] : at - claims[i].at));
+  context.expect(Math.min(...waits)).toBeGreaterThan(10_000);
+  context.expect(await stack.observer.atRest()).toEqual([]);
+});
+
 test.concurrent('a flood of unreadable entries and ruined snapshots costs a sweep or two', async (context) => {
   const stack = await startStack(context);
   const [shop] = await external(stack, 'shop');
@@ -196,4 +225,26 @@ test.concurrent('a flood of unreadable entries and ruined snapshots costs a swee
   await annotateService(shop);
   await stack.redis.del(keys.latestSnapshot, keys.baseSnapshot);
   context.expect(await stack.observer.atRest()).toEqual([]);
+});
+
+test.concurrent('an edit that coalesces into an unreadable job takes effect, and so does an unreadable timer', async (context) => {
+  const stack = await startStack(context);
+  const [shop] = await external(stack, 'shop');
+  const queues = new Queues(stack.redis);
+  const cluster = { kind: shop.kind, ...shop.key, uid: shop.cluster.uid };
+  const unreadable = { kind: 'service-reconcile', cluster, priority: 0, cause: { from: 'a newer release' } };
+
+  const edit = await followHistory(stack.redis);
+  await queues.queue(unreadable.kind).pause();
+  await queues.enqueue([unreadable]);
+  await annotateService(shop);
+  await eventually(async () => (await edit.events()).some(({ type }) => /^Service.*Changed$/.test(type)));
+  await eventually(async () => (await stack.redis.get(keys.dispatched)) === (await lastEntryId(stack.redis)));
+  await queues.queue(unreadable.kind).resume();
+  context.expect(await stack.observer.atRest()).toEqual([]);
+
+  const timer = await followHistory(stack.redis);
+  await queues.setTimer(unreadable, 1);
+  await eventually(async () => (await timer.jobKinds()).includes(unreadable.kind));
+  await queues.close();
 });
