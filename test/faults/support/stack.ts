@@ -17,7 +17,7 @@ import { type Sentinel, startSentinel } from './sentinel.ts';
 import { TcpProxy } from './tcp-proxy.ts';
 import { inheritedKey, type Tenant } from './tenant.ts';
 
-export interface StackOptions extends Pick<HerdOptions, 'ownKubernetes' | 'env' | 'config' | 'script'> {
+export interface StackOptions extends Pick<HerdOptions, 'ownKubernetes' | 'env' | 'config' | 'script' | 'namespaces'> {
   redis?: 'redis' | 'valkey' | 'sentinel';
   /** pgherd's administrator is no superuser, as on RDS. */
   limitedAdmin?: boolean;
@@ -113,7 +113,8 @@ export class Stack extends Herd {
   }
 
   async #createAccount() {
-    const grants = { [this.namespace]: everything, [this.operatorNamespace]: everything, '*': clusterWide };
+    const namespaces = [...this.watchedNamespaces, this.operatorNamespace];
+    const grants = { ...Object.fromEntries(namespaces.map((name) => [name, everything])), '*': clusterWide };
     this.writeToken((await createPerson(this, 'pgherd', grants)).token);
     // This is how client-node describes a pod's own account. It accepts plain HTTP only without verification.
     const user = { 'auth-provider': { name: 'tokenFile', config: { tokenFile: join(this.dir, 'token') } } };

@@ -67,8 +67,20 @@ function* ofServer(tenant: Tenant, snapshot: Snapshot): Generator<Comparison> {
     yield [`the limit of ${user}`, role?.connectionLimit, spec.userOptions?.[user]?.connectionLimit ?? -1];
     const { password } = decodeSecret(snapshot.Secret.get(tenant.secretName(user)));
     yield [`the password of ${user}`, password === tenant.outdated.get(user) ? 'the old one' : 'new', 'new'];
+    for (const namespace of spec.userOptions?.[user]?.secret?.copyTo ?? []) {
+      const copy = decodeSecret(snapshot.secretsIn.get(namespace).get(tenant.secretName(user)));
+      yield [`the copy for ${user}`, password && copy.password === password ? 'current' : 'behind', 'current'];
+    }
   }
   for (const [database, owner] of Object.entries(spec.databases ?? {})) {
     yield [`the owner of ${database}`, snapshot.databaseOwners.get(database), owner];
+  }
+  for (const [database, { schemas = {}, extensions = {} }] of Object.entries(spec.preparedDatabases ?? {})) {
+    const { schemaOwners, extensionSchemas } = snapshot.contents.get(database) ?? {};
+    yield [`the owner of ${database}`, snapshot.databaseOwners.get(database), `${database}_owner`];
+    for (const schema of Object.keys(schemas))
+      yield [`the owner of the schema ${schema}`, schemaOwners?.[schema], `${database}_${schema}_owner`];
+    for (const [extension, schema] of Object.entries(extensions))
+      yield [`the schema of the extension ${extension}`, extensionSchemas?.[extension], schema];
   }
 }

@@ -65,7 +65,7 @@ export class Observer {
 
   /** What keeps the servers from being as the tenants asked, at this moment. */
   async differences(tenants = this.#stack.tenants): Promise<Violation[]> {
-    const snapshot = await takeSnapshot(this.#stack);
+    const snapshot = await takeSnapshot(this.#stack, tenants);
     const found: Violation[] = [];
     for (const tenant of tenants) {
       const add = (invariant, messages: string[]) =>

@@ -1,14 +1,28 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
+import pLimit from 'p-limit';
 import { resources } from '../../../../shared/kube/resources.ts';
+import { queueNames } from '../../../../shared/queue/queues.ts';
 import { decodeSecret } from '../../../support/test-cluster.ts';
 import type { Stack } from '../stack.ts';
+import type { Tenant } from '../tenant.ts';
 
 /** This much of a password counts as a leak. */
 const width = 20;
 const words = new RegExp(`[\\w+/-]{${width},}`, 'g');
-const pages = ['/api/fleet', '/api/rotations', '/api/history', '/api/queues', '/clusters', '/config', '/status'];
+const fleetPages = [
+  ...['/api/fleet', '/api/rotations', '/api/history', '/api/queues', '/clusters', '/config', '/status'],
+  // Bull Board shows the jobs of one queue at a time, each with its data, its result and its error.
+  ...queueNames.map((queue) => `/queues/api/queues?activeQueue=${queue}&status=latest&jobsPerPage=50`),
+];
+
+function pagesOf({ cluster }: Tenant): string[] {
+  if (!cluster) return [];
+  const path = `${cluster.namespace}/${cluster.name}`;
+  const zalandos = cluster.kind === 'postgresql' ? ['', '/logs', '/history'] : [];
+  return [`/api/clusters/${cluster.kind}/${path}`, ...zalandos.map((page) => `/clusters/${path}${page}`)];
+}
 
 const readers = {
   string: (key: string) => ['getBuffer', key],
@@ -26,6 +40,7 @@ export class Leaks {
   /** How far each file and each stream has been read. */
   readonly #offsets = new Map<string, number>();
   readonly #positions = new Map<string, string>();
+  readonly #inTurn = pLimit(4);
   /** The Kubernetes Events that have not been searched yet. */
   readonly events: object[] = [];
 
@@ -42,7 +57,8 @@ export class Leaks {
 
   /** The places that show a password. */
   async find(): Promise<string[]> {
-    const { processes, postgres, kube, namespace } = this.#stack;
+    const { processes, postgres, kube, namespace, tenants } = this.#stack;
+    const pages = [...fleetPages, ...tenants.flatMap(pagesOf)];
     const listed = async (kind: string) => JSON.stringify(await kube.list(resources[kind], { namespace }));
     const places = [
       ['an object of kind Event', JSON.stringify(this.events.splice(0))],
@@ -73,10 +89,12 @@ export class Leaks {
     return added.toString();
   }
 
-  async #fetch(url: string) {
-    const response = await fetch(url, { headers: { authorization: `Bearer ${this.#stack.api.token}` } });
-    if (!response.ok) throw new Error(`${url} answered ${response.status}`);
-    return response.text();
+  #fetch(url: string) {
+    return this.#inTurn(async () => {
+      const response = await fetch(url, { headers: { authorization: `Bearer ${this.#stack.api.token}` } });
+      if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+      return response.text();
+    });
   }
 
   async #readRedis() {

@@ -4,7 +4,7 @@ import type { Snapshot } from './snapshot.ts';
 
 const systemUsers = ['postgres', 'standby', 'pooler'];
 
-/** The tenant's Secrets and logins that no declared user accounts for. Those of a deleted manifest stay on purpose. */
+/** The tenant's Secrets and roles that no declared user accounts for. Those of a deleted manifest stay on purpose. */
 export function strays(tenant: Tenant, snapshot: Snapshot): string[] {
   if (!tenant.cluster) return [];
   const expected = [...tenant.known, ...systemUsers].map((user) => tenant.secretName(user));
@@ -17,5 +17,16 @@ export function strays(tenant: Tenant, snapshot: Snapshot): string[] {
     ({ name, usable }) =>
       usable && name.startsWith(tenant.role('')) && !published.includes(name) && !name.includes('foreign'),
   );
-  return [...secrets.map((name) => `Secret ${name} is left`), ...logins.map(({ name }) => `${name} can still log in`)];
+  return [
+    ...secrets.map((name) => `Secret ${name} is left`),
+    ...logins.map(({ name }) => `${name} can still log in`),
+    ...undropped(tenant, snapshot).map((name) => `role ${name} is left`),
+  ];
+}
+
+/** The roles and dated logins of removed users whose policy is `drop`, whether or not they can log in. */
+function undropped({ known, users, spec }: Tenant, snapshot: Snapshot): string[] {
+  const policyOf = (user: string) => spec.userOptions?.[user]?.onRemoval ?? spec.userDefaults?.onRemoval;
+  const dropped = [...known].filter((user) => !users.includes(user) && policyOf(user) === 'drop');
+  return [...snapshot.roles.keys()].filter((name) => dropped.includes(name.replace(/\d{6}(_\d+)?$/, '')));
 }
