@@ -1,6 +1,6 @@
 import { test } from 'vitest';
 import { resources } from '../../shared/kube/resources.ts';
-import { type Story, startTheatre } from './support/crashes.ts';
+import { isCertain, type Story, startTheatre } from './support/crashes.ts';
 import { annotateAll, deleteSecret, rotate, toggleUser } from './support/edits.ts';
 import { externalTenant, managedTenant } from './support/tenant.ts';
 
@@ -18,11 +18,39 @@ const credentialStories: Story[] = [
     tenant: externalTenant,
     change: (tenant) => rotate(tenant, tenant.role('dated'), { revoke: true }),
   },
-  { name: 'a lost Secret', tenant: externalTenant, change: (tenant) => deleteSecret(tenant, tenant.role('fixed')) },
+  {
+    name: 'a lost Secret',
+    tenant: externalTenant,
+    change: (tenant) => deleteSecret(tenant, tenant.role('fixed')),
+    leavesStatus: true,
+  },
   {
     name: 'a dropped user',
     tenant: (stack, name) => externalTenant(stack, name, { userDefaults: { onRemoval: 'drop' } }),
-    change: (tenant) => toggleUser(tenant, tenant.role('fixed')),
+    prepare: (tenant) => rotate(tenant, tenant.role('dated')),
+    change: (tenant) => toggleUser(tenant, tenant.role('dated')),
+  },
+];
+
+const copied = (stack, name: string) => ({
+  userOptions: { [`${name}_fixed`]: { secret: { copyTo: [stack.namespaces.apps] } } },
+});
+
+const additionStories: Story[] = [
+  { name: 'an added user', tenant: externalTenant, change: (tenant) => toggleUser(tenant, tenant.role('added')) },
+  { name: 'a new copy', tenant: externalTenant, change: (tenant) => tenant.edit(copied(tenant.stack, tenant.name)) },
+  {
+    name: 'a rotation of a copied Secret',
+    tenant: (stack, name) => externalTenant(stack, name, copied(stack, name)),
+    change: (tenant) => rotate(tenant, tenant.role('fixed')),
+  },
+  {
+    name: 'a prepared database with a schema and an extension',
+    tenant: externalTenant,
+    change: (tenant) =>
+      tenant.edit({
+        preparedDatabases: { [tenant.name]: { schemas: { sales: {} }, extensions: { citext: 'sales' } } },
+      }),
   },
 ];
 
@@ -31,7 +59,7 @@ const objectStories: Story[] = [
     name: 'a new cluster with a pooler and backups',
     tenant: (stack, name) => managedTenant(stack, name, everyFeature),
   },
-  { name: 'an inherited annotation', tenant: externalTenant, change: annotateAll },
+  { name: 'an inherited annotation', tenant: externalTenant, change: annotateAll, leavesStatus: true },
   {
     name: 'features switched off',
     tenant: (stack, name) => managedTenant(stack, name, everyFeature),
@@ -41,25 +69,31 @@ const objectStories: Story[] = [
     name: 'a deletion',
     tenant: (stack, name) => managedTenant(stack, name, everyFeature),
     change: (tenant) => tenant.delete(),
+    leavesStatus: true,
   },
 ];
 
 test.concurrent.for([
   { name: 'credentials', stories: credentialStories, mustReach: ['POST secrets #1', 'SQL ALTER ROLE #1'] },
+  { name: 'additions', stories: additionStories, mustReach: ['SQL CREATE DATABASE #1', 'SQL ALTER DEFAULT #1'] },
   { name: 'objects', stories: objectStories, mustReach: ['PATCH statefulsets/victim #1', 'Redis record deletion #1'] },
 ])('a crash after any write of the jobs for $name is made good', async ({ stories, mustReach }, context) => {
   const { stack, play } = await startTheatre(context);
   const rehearsals = await play(stories.map((story) => ({ story })));
   const parts = await play(rehearsals.flatMap(({ story, victim }) => victim.writes.map((point) => ({ story, point }))));
-  const reached = parts.filter(({ victim }) => victim.stopped).map(({ victim }) => victim.point);
-  // Jobs that run side by side wake each other more or less often, so a run may end before a repeated write.
-  const missed = parts
-    .filter(({ victim }) => !victim.stopped)
-    .map(({ story, victim }) => `${story.name}: ${victim.point}`);
-  console.log(`${reached.length} of ${parts.length} crash points reached. Not reached:`, missed);
+  const certain = parts.filter(({ story, victim }) => isCertain(story, victim.point));
+  const missedOf = (some: typeof parts) =>
+    some.filter(({ victim }) => !victim.stopped).map(({ story, victim }) => `${story.name}: ${victim.point}`);
+  const missed = missedOf(parts);
+  const reached = parts.length - missed.length;
+  console.log(`${reached} of ${parts.length} crash points reached, ${certain.length} required. Not reached:`, missed);
 
   context.expect(await stack.observer.atRest({ reconcile: true })).toEqual([]);
-  context.expect(reached).toEqual(context.expect.arrayContaining(mustReach));
+  context.expect(missedOf(certain)).toEqual([]);
+  // A gate that has gone blind to one of the servers would leave nothing to miss.
+  context
+    .expect(parts.filter(({ victim }) => victim.stopped).map(({ victim }) => victim.point))
+    .toEqual(context.expect.arrayContaining(mustReach));
   for (const { tenant } of parts.filter(({ tenant }) => !tenant.cluster)) {
     const key = { ...tenant.key, name: tenant.secretName('postgres') };
     context.expect(await stack.kube.get(resources.Secret, key), 'a deleted cluster keeps its Secrets').toBeDefined();

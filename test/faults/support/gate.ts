@@ -28,7 +28,9 @@ export class Gate {
     stack.networks.postgres.filter = (sent) => this.#filterSql(sent);
     stack.networks.redis.filter = (sent) => this.#filterRedis(sent);
     stack.kubeProxy.intercept(({ method, path, body, isWrite }) => {
-      const what = `${method} ${path.split(`${stack.namespace}/`).at(-1)}`;
+      const event = isWrite && path.endsWith('/events') && JSON.parse(body);
+      const target = event ? `event ${event.type} ${event.reason}` : path.split(stack.namespace).at(-1)?.slice(1);
+      const what = `${method} ${target}`;
       return this.#admit(path + body, isWrite ? what : undefined) ? undefined : 503;
     });
   }
@@ -46,12 +48,15 @@ export class Gate {
 
   /** The driver sends each batch as one simple query, and waits for its answer. */
   async *#filterSql(sent: AsyncIterable<Buffer>) {
+    // A statement inside a victim's database need not name the victim, but the connection's first message does.
+    let startup: string | undefined;
     for await (const chunk of sent) {
       const sql = chunk.toString('utf8', 5);
+      startup ??= sql;
       const isWrite =
         chunk.toString('latin1', 0, 1) === 'Q' && (writesSql(sql) || sql.includes('pg_terminate_backend'));
-      const opening = sql.match(/^\s*\w+ \w+/)?.[0].trim();
-      if (!this.#admit(sql, isWrite ? `SQL ${opening}` : undefined)) throw new Error('crashed');
+      const opening = sql.match(/^\s*\w+( \w+)?/)?.[0].trim();
+      if (!this.#admit(startup + sql, isWrite ? `SQL ${opening}` : undefined)) throw new Error('crashed');
       yield chunk;
     }
   }
