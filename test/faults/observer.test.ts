@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { test } from 'vitest';
-import { annotateAll, rotate } from './support/edits.ts';
-import { holdRequest, holdRoles } from './support/holds.ts';
+import { lockMs } from '../../shared/queue/consumer.ts';
+import { annotateAll, annotateService, rotate, toggleUser } from './support/edits.ts';
+import { holdRequest, holdRoles, holdStatement } from './support/holds.ts';
 import { beginWith, mutatedBuild } from './support/mutation.ts';
 import { startStack } from './support/stack.ts';
 import { externalTenant, managedTenant } from './support/tenant.ts';
@@ -62,14 +64,41 @@ const mutants = [
     caught: { strays: ['pending.externalpostgres.pgherd.io is left', 'can still log in'] },
   },
   {
-    without: 'keeping passwords out of SQL, effects and logs',
+    without: 'DROP ROLE',
+    tenant: (stack, name) => externalTenant(stack, name, { userDefaults: { onRemoval: 'drop' } }),
+    mutations: [beginWith('dropRoles', 'if (bequests.some(({ role }) => !role.marker.loginOf)) return')],
+    async provoke(tenant) {
+      await rotate(tenant, tenant.role('dated'));
+      await tenant.stack.observer.converged();
+      await toggleUser(tenant, tenant.role('dated'));
+    },
+    caught: { strays: ['role mutant_dated is left', /role mutant_dated\d{6} is left/] },
+  },
+  {
+    without: 'keeping passwords out of SQL, effects, logs, metrics, the status and the results of jobs',
     mutations: [
       beginWith('makeVerifier', 'if (globalThis.leaking) return console.log(login.password) ?? login.password'),
       beginWith('nextCredential', 'globalThis.leaking = true'),
+      beginWith('writeSecret', 'if (globalThis.leaking) globalThis.leaked = arguments[1].credential.password'),
+      ["sqlCalls.publish('ok')", "sqlCalls.publish(globalThis.leaked ?? 'ok')"],
+      ['...describeOriginalPasswords(allOld)', '...[globalThis.leaked ?? []].flat()'],
+      ['return ending.state;', 'return globalThis.leaked;'],
       [/detail: `login \$\{credential\.username\}`/, 'detail: credential.password'],
     ],
     provoke: rotateFixed,
-    caught: { leaks: ["PostgreSQL's log", 'the log of pgherd', 'Redis', 'kind Event', '/api/history'] },
+    caught: {
+      leaks: [
+        "PostgreSQL's log",
+        'the log of pgherd',
+        'Redis',
+        'kind Event',
+        'kind ExternalPostgres',
+        '/metrics',
+        '/api/history',
+        '/api/clusters/',
+        '/queues/api/',
+      ],
+    },
   },
   {
     without: 'the care of the deletion job',
@@ -90,6 +119,91 @@ const mutants = [
   },
 ];
 
+/**
+ * Freezes the worker at the hold, and has a successor finish that change and the next. A flush takes the locks of its
+ * jobs away sooner than their expiry would. Returns the frozen worker.
+ */
+async function overtake(tenant, hold, change, next = change) {
+  const { stack } = tenant;
+  await change(tenant);
+  await hold.reached();
+  const [frozen] = stack.running('worker');
+  frozen.signal('SIGSTOP');
+  await stack.redis.flushall();
+  await stack.start(['worker']);
+  await stack.observer.converged();
+  await next(tenant);
+  await stack.observer.converged();
+  await stack.idle();
+  return frozen;
+}
+
+/** Protections from a worker that comes late. Once it is woken, only its orderly end shows that its jobs are over. */
+const lateMutants = [
+  {
+    without: 'the advisory lock',
+    mutations: [['session.withLock(ownerKey(context.cluster), work)', 'work()']],
+    async provoke(tenant) {
+      const hold = holdStatement(tenant.stack, 'SCRAM-SHA-256$');
+      const frozen = await overtake(tenant, hold, rotateFixed);
+      // Alive, it would find its Secret changed and put the password right again.
+      await frozen.kill();
+      await hold.release();
+    },
+    caught: { logins: ['does not log in'] },
+    lasting: true,
+  },
+  {
+    without: "the Secret's compare-and-swap",
+    mutations: [
+      ['resourceVersion, uid: live', 'resourceVersion: content.data ? undefined : resourceVersion, uid: live'],
+    ],
+    async provoke(tenant) {
+      const hold = holdRequest(tenant.stack, 'PATCH', `secrets/${tenant.secretName(tenant.role('fixed'))}`);
+      const frozen = await overtake(tenant, hold, rotateFixed);
+      // The successor would soon give the role whatever password the Secret holds.
+      const repair = await holdRoles(tenant.stack);
+      hold.release();
+      await frozen.stop();
+      await tenant.stack.observer.tryLogins();
+      await repair.release();
+    },
+    caught: { logins: ['was refused'] },
+  },
+  {
+    without: 'the fence before a late effect',
+    mutations: [beginWith('fenced', 'return perform')],
+    async provoke(tenant) {
+      const hold = holdRequest(tenant.stack, 'GET', `services/${tenant.name}`);
+      const frozen = await overtake(tenant, hold, annotateService, async () => {
+        // The fence trusts a job that is younger than this.
+        await Promise.all([tenant.delete(), sleep(lockMs / 2)]);
+      });
+      hold.release();
+      await frozen.stop();
+    },
+    caught: { edits: ['the presence of its Service'] },
+  },
+  {
+    without: 'the second run of a job that has lost its lock',
+    mutations: [['!(await delivery.holdsLock())', 'false']],
+    async provoke(tenant) {
+      const hold = holdRequest(tenant.stack, 'GET', `services/${tenant.name}`);
+      // An annotation makes no new generation, so the fence lets this write through.
+      const frozen = await overtake(tenant, hold, annotateAll);
+      hold.release();
+      await frozen.stop();
+    },
+    caught: { edits: ['the inherited annotation of the Service'] },
+  },
+];
+
+const groups = [
+  { faults: 'late workers', mutants: lateMutants, processes: [['watcher', 'dispatcher'], ['worker']] },
+  { faults: 'other faults', mutants, processes: [[]] },
+];
+const allMutants = groups.flatMap(({ mutants, processes }) => mutants.map((mutant) => ({ ...mutant, processes })));
+
 async function provoked(stack, { tenant: define = externalTenant, provoke }, name: string) {
   const tenant = await define(stack, name).create();
   await stack.observer.converged();
@@ -98,28 +212,34 @@ async function provoked(stack, { tenant: define = externalTenant, provoke }, nam
   await provoke(tenant);
 }
 
-test.concurrent.for(mutants)('the observer catches a build without $without', async (mutant, context) => {
-  const stack = await startStack(context, { script: await mutatedBuild(mutant.mutations) });
+test.concurrent.for(groups)(
+  'the observer finds nothing when the real build meets the $faults',
+  async ({ mutants, processes }, context) => {
+    const stack = await startStack(context, { processes });
+    for (const [index, mutant] of mutants.entries()) {
+      await provoked(stack, mutant, `intact${index}x`);
+      await stack.observer.converged();
+    }
+    context.expect(await stack.observer.atRest({ reconcile: true })).toEqual([]);
+  },
+);
+
+test.concurrent.for(allMutants)('the observer catches a build without $without', async (mutant, context) => {
+  const stack = await startStack(context, {
+    processes: mutant.processes,
+    script: await mutatedBuild(mutant.mutations),
+  });
   await provoked(stack, mutant, 'mutant');
-  // These two are violated by waiting in vain, which need not take long here.
-  const inVain = 'edits' in mutant.caught || 'strays' in mutant.caught;
+  // These are violated by waiting in vain, which need not take long here.
+  const inVain = 'edits' in mutant.caught || 'strays' in mutant.caught || mutant.lasting;
   await stack.idle().catch(() => {});
   const violations = await stack.observer.atRest({ timeout: inVain ? 3000 : undefined, reconcile: true });
 
   const { expect } = context;
   for (const [invariant, messages] of Object.entries(mutant.caught)) {
-    for (const message of messages)
-      expect(violations).toContainEqual(
-        expect.objectContaining({ invariant, message: expect.stringContaining(message) }),
-      );
+    for (const text of messages) {
+      const message = text instanceof RegExp ? expect.stringMatching(text) : expect.stringContaining(text);
+      expect(violations).toContainEqual(expect.objectContaining({ invariant, message }));
+    }
   }
-});
-
-test.concurrent('and finds nothing when the real build meets the same', async (context) => {
-  const stack = await startStack(context);
-  for (const [index, mutant] of mutants.entries()) {
-    await provoked(stack, mutant, `intact${index}x`);
-    await stack.observer.converged();
-  }
-  context.expect(await stack.observer.atRest({ reconcile: true })).toEqual([]);
 });

@@ -16,6 +16,34 @@ export function holdRequest({ kubeProxy }: Stack, method: string, text: string) 
   return { reached: () => eventually(() => isReached), release };
 }
 
+/**
+ * Keeps pgherd's first matching statement on a new connection on its way. `release` resolves once the server has
+ * ended all of pgherd's sessions, and so has run the statement if its session was still there.
+ */
+export function holdStatement({ networks, postgres }: Stack, text: string) {
+  let release = () => {};
+  let isReached = false;
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  networks.postgres.filter = async function* (sent) {
+    for await (const chunk of sent) {
+      const held = !isReached && chunk.includes(text);
+      isReached ||= held;
+      if (held) await released;
+      yield chunk;
+    }
+  };
+  const sessions = "SELECT FROM pg_stat_activity WHERE application_name = 'pgherd'";
+  return {
+    reached: () => eventually(() => isReached),
+    async release() {
+      release();
+      await eventually(async () => (await postgres.sql(sessions)).length === 0);
+    },
+  };
+}
+
 /** Keeps every change to a role from committing until `release`. `reached` resolves once one waits. */
 export async function holdRoles({ postgres }: Stack) {
   const session = await postgres.connect();
