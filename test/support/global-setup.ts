@@ -28,6 +28,6 @@ export default async function setup(project: TestProject) {
 
   return async () => {
     await controlPlane.stop();
-    scratch.remove();
+    await scratch.remove();
   };
 }
