@@ -26,7 +26,8 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/package.json /app/LICENSE ./
 COPY --from=build /app/dist dist
 RUN ln -s /app/dist/pgherd.js /usr/local/bin/pgherd
-ENV NODE_ENV=production PGHERD_HTTP_HOST=0.0.0.0
+# Left alone, Node.js 24 sets aside up to 130 MB for young objects, and is hardly faster for it.
+ENV NODE_ENV=production NODE_OPTIONS=--max-semi-space-size=8 PGHERD_HTTP_HOST=0.0.0.0
 # Any uid will do: pgherd writes no file.
 USER 10001:10001
 EXPOSE 8080

@@ -1,5 +1,6 @@
 // Bundles the `pgherd` bin into dist/. Each subcommand is a chunk of its own, so it loads only what it uses.
 import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { build } from 'esbuild';
 import { bundledLicenses } from './licenses.mjs';
 
@@ -11,6 +12,17 @@ const external = ['@bull-board/*', 'pg-native'];
 const withoutZodLocales = {
   name: 'without-zod-locales',
   setup: ({ onLoad }) => onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export {}' })),
+};
+
+// Told that these files do nothing when imported, esbuild leaves out the unused ones: a third of a start's code.
+const withoutSideEffects = {
+  name: 'without-side-effects',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\..*\.js$/ }, ({ path, resolveDir }) =>
+      resolveDir.includes(join('@kubernetes', 'client-node'))
+        ? { path: join(resolveDir, path), sideEffects: false }
+        : undefined,
+    ),
 };
 
 const ui = 'services/dashboard/ui';
@@ -38,11 +50,13 @@ const bin = await build({
   external,
   // client-node's node-fetch brings this stand-in for `URL`, which makes Node 24 print a warning about punycode.
   alias: { 'whatwg-url': 'node:url' },
-  plugins: [withoutZodLocales],
+  plugins: [withoutZodLocales, withoutSideEffects],
   // Some packages name an ES module that tree-shakes beside their CommonJS entry.
   mainFields: ['module', 'main'],
   minifyWhitespace: true,
   minifySyntax: true,
+  // They are in THIRD-PARTY-LICENSES.txt. One character beyond Latin-1 in them would double a chunk's size in memory.
+  legalComments: 'none',
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },

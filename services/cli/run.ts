@@ -1,12 +1,13 @@
 import { setMaxListeners } from 'node:events';
-import { fastify } from 'fastify';
+import { setFlagsFromString } from 'node:v8';
 import { pino } from 'pino';
 import manifest from '../../package.json' with { type: 'json' };
 import { KubeClient, loadKubeConfig } from '../../shared/kube/client.ts';
+import { listen } from '../../shared/runtime/http.ts';
 import { countKubeRequests, processMetrics } from '../../shared/runtime/metrics.ts';
 import { connectRedis } from '../../shared/runtime/redis.ts';
 import { aborted } from '../../shared/runtime/retry.ts';
-import type { Runtime, Service, StartService } from '../../shared/runtime/service.ts';
+import type { Service, StartService } from '../../shared/runtime/service.ts';
 import { readSettings } from '../../shared/runtime/settings.ts';
 import { type ServiceName, serviceNames } from './service-names.ts';
 
@@ -19,9 +20,13 @@ const starters: Record<ServiceName, () => Promise<StartService>> = {
 
 /** Kubernetes kills a pod 30 s after it asked it to stop. Jobs that outlast this go to another worker. */
 const shutdownMs = 20_000;
+/** A burst of jobs would open hundreds, at a handshake and 100 KB each, and be served no sooner. */
+const workerConnections = 64;
 
 /** Runs the named services, or all, in this process until it is told to stop. */
 export async function run(names: ServiceName[]): Promise<void> {
+  // Where memory looks plentiful, V8 lets garbage grow to three times what is in use.
+  setFlagsFromString('--heap-growing-percent=30');
   const settings = readSettings(process.env);
   const log = pino({
     level: settings.logLevel,
@@ -37,34 +42,25 @@ export async function run(names: ServiceName[]): Promise<void> {
   const redis = connectRedis(settings.redisUrl, log).setMaxListeners(100);
   const metrics = processMetrics(redis, { version: manifest.version, services: chosen.join(',') });
   const onRequest = countKubeRequests(metrics);
-  let kube: KubeClient | undefined;
-  const runtime: Runtime = {
-    settings,
-    log,
-    redis,
-    metrics,
-    kube: () => (kube ??= new KubeClient(loadKubeConfig(), { onRequest })),
-    http: fastify({ forceCloseConnections: true }),
-    signal: stopping.signal,
-  };
-  const { http } = runtime;
 
   const services: Service[] = [];
   for (const name of chosen) {
     const start = await starters[name]();
-    services.push(await start({ ...runtime, log: log.child({ service: name }) }));
+    const connections = name === 'worker' ? workerConnections : undefined;
+    let client: KubeClient | undefined;
+    const kube = () => (client ??= new KubeClient(loadKubeConfig(), { onRequest, connections }));
+    const { signal } = stopping;
+    services.push(await start({ settings, redis, metrics, kube, signal, log: log.child({ service: name }) }));
   }
 
-  http.get('/metrics', async (_request, reply) => reply.type(metrics.contentType).send(await metrics.metrics()));
-  http.get('/healthz', async () => 'ok');
-  http.get('/readyz', async (_request, reply) => {
-    const waitingFor = [
+  const address = await listen(settings.httpHost, settings.httpPort, {
+    metrics,
+    waitingFor: () => [
       ...(redis.status === 'ready' ? [] : ['Redis']),
       ...chosen.filter((_, index) => !services[index]?.isReady()),
-    ];
-    return waitingFor.length === 0 ? 'ok' : reply.code(503).send(`waiting for ${waitingFor.join(', ')}`);
+    ],
+    others: services.find(({ serve }) => serve)?.serve,
   });
-  const address = await http.listen({ host: settings.httpHost, port: settings.httpPort });
   log.info({ services: chosen, address }, 'started');
 
   const stopped = Promise.all(services.map((service) => service.stopped));

@@ -1,13 +1,13 @@
-import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { FastifyInstance } from 'fastify';
+import type { Handler } from '../../shared/runtime/http.ts';
 
-/** Passes requests to an application that is built for the first of them. Fastify takes no routes once it listens. */
-export function handOver(build: () => Promise<FastifyInstance>) {
+/** Passes requests to an application that is built for the first of them. */
+export function handOver(build: () => Promise<FastifyInstance>): Handler {
   let building: Promise<FastifyInstance> | undefined;
-  return async (request: FastifyRequest, reply: FastifyReply): Promise<void> => {
+  return async (request, response) => {
     building ??= build();
     const app = await building;
     await app.ready();
-    reply.hijack();
-    app.routing(request.raw, reply.raw);
+    app.routing(request, response);
   };
 }

@@ -6,8 +6,5 @@ import { handOver } from './hand-over.ts';
 /** Serves every path that the process has no route for. Until somebody asks for one, it costs nothing. */
 export function startDashboard(runtime: Runtime): Service {
   const serve = handOver(async (): Promise<FastifyInstance> => (await import('./app.ts')).createApp(runtime));
-  runtime.http.addHook('onRequest', async (request, reply) => {
-    if (request.is404) await serve(request, reply);
-  });
-  return { isReady: () => true, stopped: aborted(runtime.signal) };
+  return { serve, isReady: () => true, stopped: aborted(runtime.signal) };
 }

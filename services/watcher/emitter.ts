@@ -16,6 +16,7 @@ export class Emitter {
   readonly #metrics: WatcherMetrics;
   readonly #pending: FleetEvent[] = [];
   #wake = () => {};
+  emitted = 0;
 
   constructor(appender: FencedAppender, log: Logger, metrics: WatcherMetrics) {
     this.#appender = appender;
@@ -32,6 +33,7 @@ export class Emitter {
       'event',
     );
     this.#metrics.countEvent(event.type);
+    this.emitted++;
     this.#pending.push(event);
     this.#wake();
   };

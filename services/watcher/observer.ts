@@ -1,6 +1,6 @@
 import type { ClusterRef } from '../../shared/contract/cluster.ts';
 import { type FleetEvent, type ObservationType, observationTypes } from '../../shared/contract/events.ts';
-import { type ClusterView, changedDigests, type Digests } from '../../shared/domain/fleet.ts';
+import { type ClusterView, changedDigests, type Digests, type Fleet, isUnrecorded } from '../../shared/domain/fleet.ts';
 import type { Cause } from './source-tracker.ts';
 import { kindOf, type Subscriptions } from './sources.ts';
 import type { Topics } from './topics.ts';
@@ -10,8 +10,6 @@ interface Subscriber {
   subscriptions: Subscriptions;
   /** What the log says of its objects. */
   recorded: Digests;
-  /** A job wrote after the last record, so the record cannot prove that nothing was deleted since. */
-  unproven: boolean;
 }
 
 const noObjects = '0';
@@ -38,8 +36,7 @@ export class Observer {
     const earlier = this.#subscribers.get(ref.uid);
     this.unsubscribe(ref.uid);
     const recorded = earlier?.recorded ?? view?.observed ?? {};
-    const unproven = earlier?.unproven ?? (view !== undefined && view.writtenAt > view.observedAt);
-    const subscriber = { ref, subscriptions, recorded, unproven };
+    const subscriber = { ref, subscriptions, recorded };
     this.#subscribers.set(ref.uid, subscriber);
     for (const [topic] of subscriptions) {
       const others = this.#byTopic.get(topic);
@@ -63,15 +60,17 @@ export class Observer {
   }
 
   /** Once everything is listed: reports what differs from the log, and from then on each change as it comes. */
-  catchUp(): void {
+  catchUp(fleet: Fleet): void {
     this.#live = true;
     for (const subscriber of this.#subscribers.values()) {
+      const view = fleet.clusters.get(subscriber.ref.uid);
+      const unproven = !view || isUnrecorded(view);
       for (const type of observationTypes) {
         const differs = this.#digest(subscriber, type) !== (subscriber.recorded[type] ?? noObjects);
         const subscribed = subscriber.subscriptions.some(([, raises]) => raises === type);
-        if (differs || (subscribed && subscriber.unproven)) this.#raise(subscriber, type, {});
+        if (differs || (subscribed && unproven)) this.#raise(subscriber, type, {});
       }
-      if (subscriber.unproven) this.#unrecorded.set(subscriber, performance.now());
+      if (unproven) this.#unrecorded.set(subscriber, performance.now());
     }
   }
 

@@ -2,12 +2,12 @@ import type { KubeObject } from '../../shared/contract/objects.ts';
 import type { Fleet } from '../../shared/domain/fleet.ts';
 import { referenceKeys } from '../../shared/domain/references.ts';
 import { FencedAppender } from '../../shared/event-log/log.ts';
-import { loadFleet } from '../../shared/event-log/projection.ts';
+import { foldUpTo, loadFleet } from '../../shared/event-log/projection.ts';
 import type { Selection } from '../../shared/kube/client.ts';
 import type { KubeError } from '../../shared/kube/errors.ts';
 import { type Resource, resources } from '../../shared/kube/resources.ts';
 import { listAndWatch, type WatchHandler } from '../../shared/kube/watch.ts';
-import { aborted, persist } from '../../shared/runtime/retry.ts';
+import { aborted, pause, persist } from '../../shared/runtime/retry.ts';
 import type { Runtime } from '../../shared/runtime/service.ts';
 import { watchedNamespaces } from '../../shared/runtime/settings.ts';
 import { ConfigTracker } from './config-tracker.ts';
@@ -27,6 +27,9 @@ const watchKeys: readonly string[] = [
   'cluster_name_label',
   'pod_role_label',
 ];
+
+/** Edits that have waited for a watcher are served before the children's long lists keep everyone busy. */
+const headStartMs = 200;
 
 /**
  * One comparison of Kubernetes with the log, and the watches that follow it. It ends with the Lease's term, when the
@@ -55,7 +58,8 @@ export class Session {
     await Promise.all([appending, watching]);
   }
 
-  async #watchAll({ emit }: Emitter): Promise<void> {
+  async #watchAll(emitter: Emitter): Promise<void> {
+    const { emit } = emitter;
     const { redis, settings } = this.#runtime;
     const fleet = await loadFleet(redis);
     const configs = new ConfigTracker(this.#runtime, fleet, emit);
@@ -65,12 +69,10 @@ export class Session {
     const topics = new Topics();
     const observer = new Observer(topics, emit);
     const namespaces = watchedNamespaces(settings, configs.config.watched_namespace);
-    const manifests = this.#watchManifests(fleet, namespaces, {
-      settings,
-      config: () => configs.config,
-      observer,
-      emit,
-    });
+    const around = { settings, config: () => configs.config, observer, emit };
+    await Promise.race([Promise.all(this.#watchManifests(fleet, namespaces, around)), aborted(this.#signal)]);
+    if (emitter.emitted > 0) await pause(headStartMs, this.#signal);
+    if (this.#signal.aborted) return;
 
     const trackers: SourceTracker[] = [];
     const leavingNodes = new Set<string>();
@@ -91,9 +93,10 @@ export class Session {
       });
     });
 
-    await Promise.race([Promise.all([...manifests, ...sources]), aborted(this.#signal)]);
+    await Promise.race([Promise.all(sources), aborted(this.#signal)]);
     if (this.#signal.aborted) return;
-    observer.catchUp();
+    // Jobs have run while the lists were under way.
+    observer.catchUp(await foldUpTo(redis, fleet, '+'));
     this.caughtUp = true;
     for (const node of leavingNodes) notify(leavingNode(node), { object: `Node ${node}`, change: 'edited' });
     this.#runtime.log.info({ namespaces: namespaces.map((name) => name ?? '*') }, 'watching');

@@ -29,7 +29,8 @@ async function readSnapshot(redis: Redis, key: string): Promise<Fleet | undefine
   return anchor.length > 0 ? { ...rest, clusters: new Map(clusters.map((view) => [view.ref.uid, view])) } : undefined;
 }
 
-async function foldUpTo(redis: Redis, fleet: Fleet, end: string): Promise<Fleet> {
+/** Advances the fleet in place. */
+export async function foldUpTo(redis: Redis, fleet: Fleet, end: string): Promise<Fleet> {
   for await (const entries of readRange(redis, fleet.position, end)) {
     for (const entry of entries) evolve(fleet, entry);
   }

@@ -21,6 +21,8 @@ export interface TransportOptions {
   userAgent?: string;
   /** Refuses all but GET. */
   readOnly?: boolean;
+  /** Further requests wait for one of these. Not for a client that watches, or holds a Lease. */
+  connections?: number;
   /** Called once per attempt, with status 0 where no answer came. */
   onRequest?: (method: string, status: number) => void;
 }
@@ -135,7 +137,8 @@ export class Transport {
   #connect({ ca, cert, key, rejectUnauthorized, servername }: RequestOptions): Dispatcher {
     // Without a context, each new connection would parse the certificates again.
     const tls = { secureContext: createSecureContext({ ca, cert, key }), rejectUnauthorized, servername };
-    const options = { keepAliveTimeout: idleMs, keepAliveMaxTimeout: idleMs, connectTimeout: deadlineMs };
+    const { connections } = this.#options;
+    const options = { connections, keepAliveTimeout: idleMs, keepAliveMaxTimeout: idleMs, connectTimeout: deadlineMs };
     if (this.#proxyUrl) return new ProxyAgent({ ...options, uri: this.#proxyUrl, requestTls: tls });
     return new Agent({ ...options, connect: tls });
   }

@@ -11,7 +11,8 @@ export function bullBoardRoutes(app: FastifyInstance, { gate, queues }: Dashboar
   for (const path of [prefix, `${prefix}/*`]) {
     app.get(path, async (request, reply) => {
       await (await gate.callerOf(request)).demandEverywhere('list');
-      await serve(request, reply);
+      await serve(request.raw, reply.raw);
+      reply.hijack();
     });
   }
 }
