@@ -2,12 +2,17 @@ import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { installCrds } from '../../services/sandbox/kubectl.ts';
 import { reservePort } from '../../services/sandbox/ports.ts';
+import { run } from '../../services/sandbox/programs.ts';
 import { createRedis } from '../../services/sandbox/redis.ts';
 import { probeHttp, Server } from '../../services/sandbox/server.ts';
 import { crds } from '../../shared/contract/crds.ts';
 import { resources } from '../../shared/kube/resources.ts';
 
-export const pgherdBin = resolve('dist/pgherd.js');
+const pgherdBin = resolve('dist/pgherd.js');
+
+/** As in the image. The variable is for a profile. */
+const nodeOptions =
+  process.env.PGHERD_BENCH_NODE_OPTIONS ?? /NODE_OPTIONS=(\S+)/.exec(readFileSync('Dockerfile', 'utf8'))[1];
 
 /** Both operators get these. Left on, the first would call a host that does not exist, and the second make load balancers. */
 const sharedConfig = {
@@ -67,6 +72,11 @@ class Operator {
     return Object.assign(server, { url });
   }
 
+  cli(...args) {
+    const env = { ...this.env, NODE_OPTIONS: undefined, PGHERD_DASHBOARD_URL: this.main.url };
+    return run(process.execPath, [pgherdBin, ...args], { env, maxBuffer: 2 ** 30 });
+  }
+
   #sum(measure) {
     return this.processes.reduce((sum, server) => sum + measure(server), 0);
   }
@@ -86,7 +96,7 @@ export async function startPgherd(stack, { config = {}, services = [] } = {}) {
     installCrds(stack.kubectl, crds()),
     configure(stack, { external_allowed_hosts: '127.0.0.1', ...config }),
   ]);
-  const operator = new Operator(stack, { REDIS_URL: redis.url, NODE_OPTIONS: process.env.PGHERD_BENCH_NODE_OPTIONS });
+  const operator = new Operator(stack, { REDIS_URL: redis.url, NODE_OPTIONS: nodeOptions });
   operator.processes.push(redis);
   return Object.assign(operator, { redis, main: await operator.addPgherd(services) });
 }

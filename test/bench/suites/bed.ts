@@ -3,7 +3,7 @@ import { parseAllDocuments } from 'yaml';
 import { applyObjects } from '../../../services/sandbox/kubectl.ts';
 import { resources } from '../../../shared/kube/resources.ts';
 import { postgresImage } from '../../cluster/support/images.ts';
-import { manifest, range, usersNamed } from '../fleet.ts';
+import { inParallel, manifest, range, usersNamed } from '../fleet.ts';
 import { annotated, Judge } from '../judge.ts';
 import { Logins, soon } from '../logins.ts';
 import { contenders } from '../operators.ts';
@@ -25,15 +25,12 @@ export async function bedSuite(options, record) {
       );
     }
   }
+  const where = { kubeconfig: process.env.KUBECONFIG, namespace: 'bench-switchover' };
+  if (options.wanted('pgherd')) await Stack.with(options, (stack) => switchOver(stack, record), where);
 }
 
-async function compete(stack, contender, record) {
+async function startCluster(stack, contender) {
   const { kube, namespace, kubectl } = stack;
-  const patch = (body) => kube.patch(resources.postgresql, { namespace, name }, body);
-  stack.afterwards(async () => {
-    await patch({ metadata: { finalizers: null } });
-    await kubectl(['delete', 'namespace', namespace]);
-  });
   const shipped = parseAllDocuments(readFileSync('deploy/manifests/pgherd.yaml', 'utf8')).map((document) =>
     document.toJS(),
   );
@@ -55,6 +52,43 @@ async function compete(stack, contender, record) {
     await kube.create(resources.postgresql, manifest(namespace, name, spec));
     await logins.logIn('app', { database: 'shop', everyMs: 50 });
   });
+  return { operator, judge, logins, seconds };
+}
+
+/** The rest of the fleet is paused, since the bed's one node could not serve its objects. It goes with the bed. */
+async function switchOver(stack, record) {
+  const { kube, namespace, options } = stack;
+  const { operator } = await startCluster(stack, 'pgherd');
+  const addPaused = (index) => {
+    const paused = manifest(namespace, `paused-${index}`);
+    paused.metadata.annotations = { 'pgherd.io/paused': 'true' };
+    return kube.create(resources.postgresql, paused);
+  };
+  const isWhole = async () => {
+    const { members } = (await kube.get(resources.postgresql, { namespace, name })).status;
+    return members.some(({ state }) => state === 'streaming');
+  };
+  let present = 1;
+  for (const size of [options.clusters / 10, options.clusters * 10]) {
+    await inParallel(range(size).slice(present), addPaused);
+    present = size;
+    for (const _ of range(options.repeats)) {
+      await stack.quiet();
+      await soon(isWhole, 200);
+      const seconds = await timed(() => operator.cli('switchover', name, '-n', namespace));
+      record(`${size} clusters: pgherd switchover`, 'pgherd', { seconds });
+    }
+  }
+}
+
+async function compete(stack, contender, record) {
+  const { kube, namespace, kubectl } = stack;
+  const patch = (body) => kube.patch(resources.postgresql, { namespace, name }, body);
+  stack.afterwards(async () => {
+    await patch({ metadata: { finalizers: null } });
+    await kubectl(['delete', 'namespace', namespace]);
+  });
+  const { operator, judge, logins, seconds } = await startCluster(stack, contender);
   record('Bed: new two-pod cluster, until the application logs in', { seconds });
 
   const superuser = await logins.connect(await logins.credential('postgres'));

@@ -1,9 +1,8 @@
-import { run } from '../../../services/sandbox/programs.ts';
 import { rotationRequestKey } from '../../../shared/domain/credentials/requests.ts';
 import { createExternal, externalLogins } from '../external.ts';
 import { range, usersNamed } from '../fleet.ts';
 import { Judge } from '../judge.ts';
-import { pgherdBin, startPgherd } from '../operators.ts';
+import { startPgherd } from '../operators.ts';
 import { median, percentile } from '../results.ts';
 import { Stack, timed } from '../stack.ts';
 
@@ -41,10 +40,7 @@ async function withUsers({ stack, postgres, operator, judge }, size, record) {
   }
   note('add one, until it logs in', { seconds: median(times), slowest: percentile(times, 1) });
 
-  const rotateOne = () =>
-    run(process.execPath, [pgherdBin, 'rotate', name, '--user', users[0], '-n', stack.namespace], {
-      env: operator.env,
-    });
+  const rotateOne = () => operator.cli('rotate', name, '--user', users[0], '-n', stack.namespace);
   note('pgherd rotate one', { seconds: await timed(rotateOne) });
 
   const rotateAll = async () => {

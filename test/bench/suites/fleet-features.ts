@@ -1,23 +1,22 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { run } from '../../../services/sandbox/programs.ts';
 import { resources } from '../../../shared/kube/resources.ts';
+import { createExternal, secretSuffix } from '../external.ts';
 import { inParallel, manifest, range } from '../fleet.ts';
 import { annotated } from '../judge.ts';
-import { pgherdBin } from '../operators.ts';
+import { timePages } from '../pages.ts';
 import { timed } from '../stack.ts';
 
-/** The commands, the dashboard's answers and the fleet-wide changes, on a fleet that exists. It ends up deleted. */
+/** The commands, the dashboard's pages and the fleet-wide changes, on a fleet that exists. It ends up deleted. */
 export async function timeFleetFeatures(stack, operator, fleet, record) {
-  const { kube, namespace, kubernetes } = stack;
+  const { kube, namespace } = stack;
   const size = fleet.names.length;
   const time = async (what, action, repeats = 3) => {
     for (const _ of range(repeats)) record(`${size} clusters: ${what}`, 'pgherd', { seconds: await timed(action) });
   };
 
-  const env = { ...operator.env, PGHERD_DASHBOARD_URL: operator.main.url };
-  const cli = (...args) => run(process.execPath, [pgherdBin, ...args], { env, maxBuffer: 2 ** 30 });
+  const cli = (...args) => operator.cli(...args);
   const file = join(stack.dir, 'fleet.yaml');
   writeFileSync(file, fleet.names.map((name) => stringify(manifest(namespace, name))).join('---\n'));
   await time('pgherd --help', () => cli('--help'));
@@ -27,23 +26,13 @@ export async function timeFleetFeatures(stack, operator, fleet, record) {
   await time('pgherd history of one', () => cli('history', 'db-1', '-n', namespace));
   for (const action of ['reconcile', 'pause', 'resume'])
     await time(`pgherd ${action}`, () => cli(action, 'db-1', '-n', namespace), 1);
+  const rotating = { users: { app: [] }, usersWithSecretRotation: ['app'] };
+  await createExternal(stack, 'outside', (await stack.startPostgres()).port, rotating);
+  await fleet.judge.until([`Secret/app.${secretSuffix('outside')}`]);
+  await time('pgherd rotate', () => cli('rotate', 'outside', '--user', 'app', '-n', namespace));
   await time('pgherd replay', () => cli('replay'));
 
-  const headers = { authorization: `Bearer ${kubernetes.token}` };
-  const pages = {
-    fleet: 'fleet',
-    cluster: `clusters/postgresql/${namespace}/db-1`,
-    rotations: 'rotations',
-    queues: 'queues',
-  };
-  for (const [page, path] of Object.entries(pages)) {
-    await time(`data of the ${page} page`, async () => {
-      const response = await fetch(`${operator.main.url}/api/${path}`, { headers });
-      if (!response.ok) throw new Error(`/api/${path} answered ${response.status}`);
-      await response.arrayBuffer();
-    });
-  }
-
+  await timePages(stack, operator, time);
   await time('pgherd plan', () => cli('plan', '-n', namespace), 1);
 
   const services = fleet.children.filter((key) => key.startsWith('Service/'));

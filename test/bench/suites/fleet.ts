@@ -3,6 +3,7 @@ import { installCrds } from '../../../services/sandbox/kubectl.ts';
 import { crds } from '../../../shared/contract/crds.ts';
 import { resources } from '../../../shared/kube/resources.ts';
 import { childrenOf, Fleet, inParallel, manifest, range } from '../fleet.ts';
+import { annotated } from '../judge.ts';
 import { contenders, startPgherd } from '../operators.ts';
 import { median, percentile } from '../results.ts';
 import { Stack, timed } from '../stack.ts';
@@ -109,7 +110,7 @@ async function modelChildren(stack) {
   return JSON.stringify(await Promise.all(childrenOf('db-0').map(read)));
 }
 
-/** No operator: the manifest, its twelve children and one status, sent straight to the API server. */
+/** No operator: the manifest, its twelve children and one status, sent straight to the API server. Then a patch of each. */
 async function floor(stack, model, record) {
   const { kube, namespace, options } = stack;
   await installCrds(stack.kubectl, crds());
@@ -130,4 +131,21 @@ async function floor(stack, model, record) {
     Promise.all([inParallel(fleet.names, write), fleet.judge.until(fleet.children)]),
   );
   record(`Create ${options.clusters} clusters`, 'floor', { seconds, writes: 14 * options.clusters });
+
+  const patch = { metadata: { annotations: { environment: 'one' } } };
+  const annotate = async (name) => {
+    await fleet.patch(name, patch);
+    const children = childrenOf(name).map((key) => key.split('/'));
+    await Promise.all(children.map(([kind, child]) => kube.patch(resources[kind], { namespace, name: child }, patch)));
+  };
+  const swept = await stack.measure(undefined, () =>
+    Promise.all([
+      inParallel(fleet.names, annotate),
+      fleet.judge.until(fleet.children, annotated('environment', 'one')),
+    ]),
+  );
+  record(`Change an inherited annotation on ${options.clusters}`, 'floor', {
+    seconds: swept.seconds,
+    writes: 13 * options.clusters,
+  });
 }

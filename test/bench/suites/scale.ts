@@ -5,7 +5,9 @@ import { startPgherd } from '../operators.ts';
 import { Stack } from '../stack.ts';
 import { timeFleetFeatures } from './fleet-features.ts';
 
-const restSeconds = 20;
+/** V8 gives memory back with a few full collections in the half minute after a burst of work. */
+const settleSeconds = 30;
+const restSeconds = 24;
 
 /** One run each of a tenth of the fleet, the fleet, and ten times the fleet. */
 export async function scaleSuite(options, record) {
@@ -18,7 +20,7 @@ export async function scaleSuite(options, record) {
       const redisKBPerCluster = ((await redisBytes(operator)) - emptyBytes) / size / 1024;
       record(`Scale: create ${size}`, 'pgherd', { ...created, redisKBPerCluster });
 
-      await sleep(5000);
+      await sleep(settleSeconds * 1000);
       const [before, cpu] = [await stack.requests(), operator.cpuSeconds()];
       await sleep(restSeconds * 1000);
       const percentOfCore = (100 * (operator.cpuSeconds() - cpu)) / restSeconds;
