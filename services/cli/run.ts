@@ -25,8 +25,6 @@ const workerConnections = 64;
 
 /** Runs the named services, or all, in this process until it is told to stop. */
 export async function run(names: ServiceName[]): Promise<void> {
-  // Where memory looks plentiful, V8 lets garbage grow to three times what is in use.
-  setFlagsFromString('--heap-growing-percent=30');
   const settings = readSettings(process.env);
   const log = pino({
     level: settings.logLevel,
@@ -62,6 +60,9 @@ export async function run(names: ServiceName[]): Promise<void> {
     others: services.find(({ serve }) => serve)?.serve,
   });
   log.info({ services: chosen, address }, 'started');
+  // Where memory looks plentiful, V8 lets garbage grow to three times what is in use. A changed flag voids the cached
+  // code of Node's own modules, so this comes after the imports.
+  setFlagsFromString('--heap-growing-percent=30');
 
   const stopped = Promise.all(services.map((service) => service.stopped));
   await Promise.race([aborted(stopping.signal), stopped]);

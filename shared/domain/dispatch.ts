@@ -28,7 +28,8 @@ export function workFor(event: FleetEvent, fleet: Fleet): Work[] {
   if (event.type === 'ConfigChanged') return sweep(fleet, jobsAffectedByConfig(Object.keys(event.digests)));
   if (event.type === 'ConfigRejected' || event.type === 'ProjectionsRebuilt') return [];
   if (event.type === 'ClusterRemoved') {
-    return [{ kind: 'deletion', cluster: event.cluster, priority: priorities.edit, tombstone: event.tombstone }];
+    // After a finalizer this is only a second look, which must not hold up the manifests that still wait for theirs.
+    return [{ kind: 'deletion', cluster: event.cluster, priority: priorities.catchUp, tombstone: event.tombstone }];
   }
   const view = fleet.clusters.get(event.cluster.uid);
   if (!view) return [];

@@ -75,9 +75,12 @@ export class Leftovers {
   async removeSecrets(which: 'all' | 'derived'): Promise<void> {
     const { kube, ref } = this.#task;
     if (which === 'derived') {
+      if (ref.kind !== 'postgresql') return;
+      // By name, since a list would have the API server go through all the namespace's Secrets.
       const names = [userListName(ref, 'master'), userListName(ref, 'replica'), keysSecretName(ref)];
-      const isDerived = ({ metadata }: Live) => names.includes(metadata.name);
-      return ref.kind === 'postgresql' ? this.#remove(resources.Secret, this.#own, isDerived) : undefined;
+      const found = await Promise.all(names.map((name) => kube.get(resources.Secret, { ...ref, name })));
+      const isOwn = (secret?: Live): secret is Live => secret?.metadata.labels?.[childMarkers.cluster] === ref.uid;
+      return this.#delete(resources.Secret, found.filter(isOwn));
     }
     // Secrets may have been delivered to other namespaces, which a namespaced installation cannot list.
     const everywhere = { ...this.#own, namespace: undefined };

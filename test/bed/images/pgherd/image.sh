@@ -17,5 +17,6 @@ build() {
   ln -s /app/dist/pgherd.js "$scratch/usr/local/bin/pgherd"
   add_directory "$scratch"
   config='{"Entrypoint": ["pgherd"], "Cmd": ["run"], "User": "10001:10001", "WorkingDir": "/app",
-    "Env": ["PATH=/usr/local/bin:/opt/conda/bin:/usr/bin", "NODE_ENV=production", "PGHERD_HTTP_HOST=0.0.0.0"]}'
+    "Env": ["PATH=/usr/local/bin:/opt/conda/bin:/usr/bin", "NODE_ENV=production",
+      "NODE_OPTIONS=--max-semi-space-size=8", "PGHERD_HTTP_HOST=0.0.0.0"]}'
 }
