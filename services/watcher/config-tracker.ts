@@ -33,24 +33,23 @@ export class ConfigTracker {
     this.#problem = fleet.configProblem;
   }
 
-  /** Reads the configuration and returns the keys that have changed. Throws while there has never been a good one. */
-  async refresh(): Promise<string[]> {
+  /** Reads the configuration. Throws while there has never been a good one. */
+  async refresh(): Promise<void> {
     const { settings, redis, kube } = this.#runtime;
     const source = settings.configSource;
     if (!source) return this.#adopt(defaultConfig, true);
     const object = await kube().get<KubeObject>(resources[source.kind], source);
     const version = object?.metadata.resourceVersion ?? 'missing';
-    if (version === this.#version) return [];
+    if (version === this.#version) return;
     const verdict = judgeConfig(source, object);
     if (verdict.ok && object) await saveLastGood(kube(), source, settings.operatorNamespace, object);
     // Before the event, so that no job which it causes runs on the old configuration.
     await redis.set(keys.configVersion, version);
     const config = verdict.ok ? verdict.config : await loadConfig(kube(), source, settings.operatorNamespace);
-    const changed = this.#adopt(config, verdict.ok);
+    this.#adopt(config, verdict.ok);
     if (verdict.ok) this.#warn(verdict.warnings);
     else await this.#reject(source, object, verdict.message);
     this.#version = version;
-    return changed;
   }
 
   /** Calls `onEdit` whenever the configuration may have changed. */
@@ -63,7 +62,7 @@ export class ConfigTracker {
     await listAndWatch<KubeObject>(kube(), resources[source.kind], selection, handler, { log, signal });
   }
 
-  #adopt(config: Config, valid: boolean): string[] {
+  #adopt(config: Config, valid: boolean): void {
     const digests = configDigests(config);
     const changes = changedDigests(this.#digests, digests);
     const changed = Object.keys(changes);
@@ -74,7 +73,6 @@ export class ConfigTracker {
       this.#emit({ type: 'ConfigChanged', digests: changes });
       this.#problem = undefined;
     }
-    return changed;
   }
 
   #warn(warnings: string[]): void {

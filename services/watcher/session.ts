@@ -1,6 +1,8 @@
+import type { Config } from '../../shared/contract/config/index.ts';
 import type { KubeObject } from '../../shared/contract/objects.ts';
+import { digest } from '../../shared/domain/digest.ts';
 import type { Fleet } from '../../shared/domain/fleet.ts';
-import { referenceKeys } from '../../shared/domain/references.ts';
+import { configReferences } from '../../shared/domain/references.ts';
 import { FencedAppender } from '../../shared/event-log/log.ts';
 import { foldUpTo, loadFleet } from '../../shared/event-log/projection.ts';
 import type { Selection } from '../../shared/kube/client.ts';
@@ -19,14 +21,11 @@ import { type Cause, SourceTracker } from './source-tracker.ts';
 import { leavingNode, podsOnNode, sourcesFor } from './sources.ts';
 import { Topics } from './topics.ts';
 
-/** The configuration keys that decide what is watched. */
-const watchKeys: readonly string[] = [
-  ...referenceKeys,
-  'watched_namespace',
-  'cluster_labels',
-  'cluster_name_label',
-  'pod_role_label',
-];
+/** Changes with all in the configuration that decides what is watched. */
+function watchDigest(config: Config, operatorNamespace: string): string {
+  const labels = [config.cluster_labels, config.cluster_name_label, config.pod_role_label];
+  return digest([config.watched_namespace, labels, configReferences(config, operatorNamespace)]);
+}
 
 /** Edits that have waited for a watcher are served before the children's long lists keep everyone busy. */
 const headStartMs = 200;
@@ -129,11 +128,13 @@ export class Session {
 
   #followConfig(configs: ConfigTracker): void {
     const options = { log: this.#runtime.log, signal: this.#signal };
+    const current = () => watchDigest(configs.config, this.#runtime.settings.operatorNamespace);
+    const watched = current();
     let refreshed = Promise.resolve();
     const onEdit = () => {
       refreshed = refreshed.then(async () => {
-        const changed = await persist('read the configuration', () => configs.refresh(), options);
-        if (changed?.some((key) => watchKeys.includes(key))) this.#ending.abort();
+        await persist('read the configuration', () => configs.refresh(), options);
+        if (current() !== watched) this.#ending.abort();
       });
     };
     void configs.watch(onEdit, this.#signal);

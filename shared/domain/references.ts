@@ -1,5 +1,5 @@
 import type { Cluster } from '../contract/cluster.ts';
-import type { Config, ConfigKey } from '../contract/config/index.ts';
+import type { Config } from '../contract/config/index.ts';
 import type { ObservationType } from '../contract/events.ts';
 import { roleSources } from './roles/infrastructure.ts';
 import { podBindingName } from './services/pod-account.ts';
@@ -13,20 +13,6 @@ export interface Reference {
   name: string;
   raises: ObservationType;
 }
-
-/** The configuration keys that `configReferences` reads. A change to one makes the watcher list afresh. */
-export const referenceKeys: readonly ConfigKey[] = [
-  'pod_service_account_name',
-  'pod_service_account_role_binding_definition',
-  'pod_environment_secret',
-  'pod_environment_configmap',
-  'logical_backup_cronjob_environment_secret',
-  'infrastructure_roles_secret_name',
-  'infrastructure_roles_secrets',
-  'enable_postgres_team_crd',
-  'enable_teams_api',
-  'oauth_token_secret_name',
-];
 
 /** What every `postgresql` depends on. */
 export function configReferences(config: Config, operatorNamespace: string): Reference[] {
