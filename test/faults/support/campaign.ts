@@ -29,6 +29,9 @@ export async function populate(stack: Stack) {
   await Promise.all(tenants.map((tenant) => tenant.create()));
   if (!(await stack.observer.converged())) return;
   for (const tenant of tenants) await stack.observer.bystanders.surround(tenant);
+  // A claim gets its labels when its pod appears, and here none does.
+  await Promise.all(tenants.map((tenant) => tenant.annotate({ 'pgherd.io/reconcile': 'surrounded' })));
+  await stack.idle();
 }
 
 /** Edits and damage, over a few seconds. Returns the number of edits. */

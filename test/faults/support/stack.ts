@@ -44,7 +44,9 @@ export const skewedBy = (ms: number): Env => ({
 export async function startStack({ onTestFinished, onTestFailed }: TestContext, options: StackOptions = {}) {
   const stack = new Stack(options);
   onTestFinished(() => stack.tearDown());
-  onTestFailed(() => {
+  onTestFailed(({ task }) => {
+    // vitest keeps the reason until all tests have ended, which in a long run is half an hour later.
+    for (const { message, actual = '' } of task.result?.errors ?? []) console.error(message, actual);
     for (const pgherd of stack.processes) console.error(pgherd.failure('ran in the failed test').message);
   });
   await stack.setUp();
