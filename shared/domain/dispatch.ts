@@ -33,8 +33,13 @@ export function workFor(event: FleetEvent, fleet: Fleet): Work[] {
   }
   const view = fleet.clusters.get(event.cluster.uid);
   if (!view) return [];
-  if (event.type === 'JobCompleted')
-    return work(view, [...followersOf(event, view), ...followUps(event, view)], event.priority);
+  if (event.type === 'JobCompleted') {
+    // A job that an edit has moved to the front still reports the priority of its sweep.
+    return [
+      ...work(view, followersOf(event, view), priorities.edit),
+      ...work(view, followUps(event, view), event.priority),
+    ];
+  }
   if (isObservation(event)) return work(view, routes[event.type], event.object ? priorities.edit : priorities.catchUp);
   if (!isManifestEvent(event)) return [];
 

@@ -59,7 +59,8 @@ export function outstandingJobs({ required, reports }: ClusterView): JobKind[] {
 }
 
 /** A job has written since the last record of the children, or may be doing so: that record cannot show a deletion. */
-export const isUnrecorded = (view: ClusterView) => view.writtenAt > view.observedAt || outstandingJobs(view).length > 0;
+export const isUnrecorded = (view: ClusterView) =>
+  view.writtenAt > view.observedAt || (!isPaused(view) && outstandingJobs(view).length > 0);
 
 /** Advances the fleet by one entry, in place: copying it for each entry would make a replay quadratic. */
 export function evolve(fleet: Fleet, { id, event }: LogEntry): void {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { workFor } from '../../../shared/domain/dispatch.ts';
+import { priorities, workFor } from '../../../shared/domain/dispatch.ts';
 import { emptyFleet, evolve } from '../../../shared/domain/fleet.ts';
 
 const cluster = { kind: 'postgresql', namespace: 'web', name: 'shop', uid: 'u1' };
@@ -47,6 +47,13 @@ describe('a new user', () => {
   test('gets its role before the other jobs look', () => {
     expect(since(added)).toEqual(new Set(['user-init']));
     expect(since(added, completed('done', 2))).toEqual(new Set(uses));
+  });
+
+  test('takes the other jobs to the front, also when its own ticket came from a sweep', () => {
+    const fleet = emptyFleet();
+    const swept = { ...completed('done', 2), priority: priorities.sweep };
+    for (const event of [...settled, added, swept]) evolve(fleet, { id: '1-0', event });
+    expect(workFor(swept, fleet).map(({ priority }) => priority)).toEqual([priorities.edit, priorities.edit]);
   });
 
   test.each([
