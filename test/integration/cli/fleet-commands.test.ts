@@ -150,13 +150,31 @@ describe('actions', () => {
     expect(await cli(line)).toMatchObject({ code: 1, stdout: '', stderr: expect.stringMatching(reason) });
   });
 
-  test.each(['status', 'status shop', 'history', 'history shop', 'pause shop', 'rotate shop --user app'])(
-    '%s is refused to somebody from another namespace',
-    async (line) => {
-      const result = await cli(`${line} -n ${herd.namespace}`, stranger.kubeconfig);
-      expect(result).toMatchObject({ code: 1, stdout: '', stderr: expect.stringMatching(/forbidden|may not/) });
-    },
-  );
+  test.each([
+    'status',
+    'status shop',
+    'history',
+    'history shop',
+    'pause shop',
+    'resume shop',
+    'reconcile shop',
+    'switchover shop',
+    'rotate shop --user app',
+  ])('%s is refused to somebody from another namespace', async (line) => {
+    const result = await cli(`${line} -n ${herd.namespace}`, stranger.kubeconfig);
+    expect(result).toMatchObject({ code: 1, stdout: '', stderr: expect.stringMatching(/forbidden|may not/) });
+  });
+
+  test.each([
+    ['status -A', 1],
+    ['history -A', 0],
+    ['replay', 1],
+    [`plan -n ${herd.namespace}`, 2],
+  ])('%s shows nothing of ours to somebody from another namespace', async (line, code) => {
+    const result = await cli(line, stranger.kubeconfig);
+    expect(result).toMatchObject({ code });
+    expect(result.stdout + result.stderr).not.toMatch(/shop|unwell/);
+  });
 });
 
 describe('history', () => {

@@ -2,7 +2,7 @@ import type { Browser, BrowserContextOptions } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { chromiumPath, launchBrowser } from '../../support/browser.ts';
 import { eventually, useHerd } from '../../support/herd.ts';
-import { createPerson, onManifests } from '../../support/people.ts';
+import { callHttp, createPerson, onManifests } from '../../support/people.ts';
 
 describe.skipIf(!chromiumPath)('in a browser', () => {
   const herd = useHerd({ postgres: true, namespaces: ['other'], config: { inherited_annotations: 'environment' } });
@@ -150,6 +150,11 @@ describe.skipIf(!chromiumPath)('in a browser', () => {
     const page = await open('/ui/', stranger.token);
     await page.getByText('No clusters yet').waitFor();
     expect(await page.getByRole('link', { name: 'Queues' }).count()).toBe(0);
+    await page.goto('/ui/rotations');
+    await page.getByText('No rotation is scheduled').first().waitFor();
+    const scheduled = async (token) => (await callHttp(`${herd.pgherd.url}/api/rotations`, { token })).json;
+    expect(await scheduled(editor.token)).toMatchObject({ counts: { scheduled: 1 } });
+    expect(await scheduled(stranger.token)).toMatchObject({ items: [], total: 0, counts: { scheduled: 0 } });
     for (const path of [shopPage(), '/ui/queues']) {
       await page.goto(path);
       await page.getByText('You are not allowed to see this').first().waitFor();
