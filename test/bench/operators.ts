@@ -77,11 +77,11 @@ class Operator {
     return run(process.execPath, [pgherdBin, ...args], { env, maxBuffer: 2 ** 30 });
   }
 
-  #sum(measure) {
-    return this.processes.reduce((sum, server) => sum + measure(server), 0);
+  #sum(measure, processes = this.processes) {
+    return processes.reduce((sum, server) => sum + measure(server), 0);
   }
 
-  cpuSeconds = () => this.#sum(cpuOf);
+  cpuSeconds = (processes) => this.#sum(cpuOf, processes);
   peakMB = () => this.#sum((server) => megabytes(server, 'VmHWM'));
   residentMB = () => this.#sum((server) => megabytes(server, 'VmRSS'));
 }

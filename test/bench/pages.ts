@@ -5,8 +5,9 @@ export async function timePages({ namespace, kubernetes }, operator, time) {
   const pages = {
     fleet: ['', 'tbody a'],
     cluster: [`clusters/postgresql/${namespace}/db-1`, 'text=service-reconcile'],
-    rotations: ['rotations', 'role=link[name="outside"]'],
+    rotations: ['rotations', 'tbody a'],
     queues: ['queues', 'canvas'],
+    'Bull Board': ['../queues/', 'text=password-rotation'],
   };
   const browser = await launchBrowser();
   try {

@@ -98,15 +98,20 @@ export class Stack {
     }
   }
 
-  /** Times `action`. The costs include whatever the operator does after the result is there, such as status writes. */
+  /**
+   * Times `action`. The costs include whatever the operator does after the result is there, such as status writes:
+   * `lateWrites` says how much that is.
+   */
   async measure(operator, action) {
     await this.quiet();
     const [requests, cpu] = [await this.requests(), operator?.cpuSeconds()];
     const seconds = await timed(action);
+    const inTime = await this.requests();
     await this.quiet();
     const { reads, writes } = await this.requests();
     const used = operator && { cpuSeconds: operator.cpuSeconds() - cpu, peakMB: operator.peakMB() };
-    return { seconds, reads: reads - requests.reads, writes: writes - requests.writes, ...used };
+    const lateWrites = writes - inTime.writes;
+    return { seconds, reads: reads - requests.reads, writes: writes - requests.writes, lateWrites, ...used };
   }
 }
 

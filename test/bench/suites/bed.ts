@@ -7,10 +7,11 @@ import { inParallel, manifest, range, usersNamed } from '../fleet.ts';
 import { annotated, Judge } from '../judge.ts';
 import { Logins, soon } from '../logins.ts';
 import { contenders } from '../operators.ts';
-import { median, percentile } from '../results.ts';
+import { median } from '../results.ts';
 import { Stack, timed } from '../stack.ts';
 
 const name = 'db';
+const manyUsers = range(200).map((index) => `many${index}`);
 const config = { docker_image: postgresImage, pod_terminate_grace_period: '30s' };
 
 /** Real pods, with Patroni's default timings. Each run has a namespace of its own, which is gone before the next. */
@@ -48,11 +49,11 @@ async function startCluster(stack, contender) {
 
   const postgresql = { version: '17', parameters: { shared_preload_libraries: 'pg_stat_statements' } };
   const spec = { numberOfInstances: 2, users: { app: [] }, databases: { shop: 'app' }, postgresql };
-  const seconds = await timed(async () => {
+  const measured = await stack.measure(operator, async () => {
     await kube.create(resources.postgresql, manifest(namespace, name, spec));
     await logins.logIn('app', { database: 'shop', everyMs: 50 });
   });
-  return { operator, judge, logins, seconds };
+  return { operator, judge, logins, measured };
 }
 
 /** The rest of the fleet is paused, since the bed's one node could not serve its objects. It goes with the bed. */
@@ -88,8 +89,8 @@ async function compete(stack, contender, record) {
     await patch({ metadata: { finalizers: null } });
     await kubectl(['delete', 'namespace', namespace]);
   });
-  const { operator, judge, logins, seconds } = await startCluster(stack, contender);
-  record('Bed: new two-pod cluster, until the application logs in', { seconds });
+  const { operator, judge, logins, measured } = await startCluster(stack, contender);
+  record('Bed: new two-pod cluster, until the application logs in', measured);
 
   const superuser = await logins.connect(await logins.credential('postgres'));
   await soon(
@@ -97,21 +98,24 @@ async function compete(stack, contender, record) {
     200,
   );
   await superuser.query('CREATE EXTENSION IF NOT EXISTS pg_stat_statements; SET pg_stat_statements.track = none');
+  // The counts of requests and statements include Patroni's and the kubelet's.
   const withCosts = async (action) => {
     await superuser.query('SELECT pg_stat_statements_reset()');
-    const cpu = operator.cpuSeconds();
-    const measured = await action();
+    let latency = {};
+    const costs = await stack.measure(operator, async () => {
+      latency = await action();
+    });
     const { rows } = await superuser.query(
       "SELECT coalesce(sum(calls), 0)::int AS sql FROM pg_stat_statements WHERE userid = 'postgres'::regrole",
     );
-    return { ...measured, ...rows[0], cpuSeconds: operator.cpuSeconds() - cpu, peakMB: operator.peakMB() };
+    return { ...costs, ...latency, ...rows[0] };
   };
 
   const addUser = (index) =>
     Promise.all([patch({ spec: { users: { [`single${index}`]: [] } } }), logins.logIn(`single${index}`)]);
-  const { p99, ...singles } = await withCosts(() => latencies(30, addUser));
+  const { slowest, ...singles } = await withCosts(() => latencies(30, addUser));
   record('Bed: add a user, until it logs in, p50', singles);
-  record('Bed: add a user, until it logs in, p99', { seconds: p99 });
+  record('Bed: add a user, until it logs in, slowest of 30', { seconds: slowest });
 
   if (contender === 'pgherd') {
     const editPassword = async (index) => {
@@ -124,13 +128,11 @@ async function compete(stack, contender, record) {
       await (await logins.connect({ user: `single${index}`, password })).end();
     };
     const edits = await latencies(30, editPassword);
-    record('Bed: an edited password works, p99', { seconds: edits.p99, p50: edits.seconds });
+    record('Bed: an edited password works, slowest of 30', { seconds: edits.slowest, p50: edits.seconds });
   }
 
-  record(
-    'Bed: add 200 users and 20 prepared databases',
-    await withCosts(async () => ({ seconds: await timed(() => addMany(patch, logins)) })),
-  );
+  record('Bed: add 200 users and 20 prepared databases', await withCosts(() => addMany(patch, logins)));
+  await inParallel(manyUsers, (user) => logins.logIn(user));
   await superuser.end();
 
   const roll = async () => {
@@ -153,19 +155,18 @@ async function latencies(count, action) {
     times.push(await timed(() => action(index)));
     await new Promise((resolve) => setTimeout(resolve, 400));
   }
-  return { seconds: median(times), p99: percentile(times, 0.99) };
+  return { seconds: median(times), slowest: Math.max(...times) };
 }
 
 async function addMany(patch, logins) {
-  const users = range(200).map((index) => `many${index}`);
   const databases = range(20).map((index) => `prepared${index}`);
   await patch({
     spec: {
-      users: usersNamed(users),
+      users: usersNamed(manyUsers),
       preparedDatabases: Object.fromEntries(databases.map((database) => [database, {}])),
     },
   });
-  await logins.judge.until(users.map((user) => `Secret/${logins.secretOf(user)}`));
+  await logins.judge.until(manyUsers.map((user) => `Secret/${logins.secretOf(user)}`));
 
   const app = await logins.credential('app');
   const seeing = async (database, query, expected) => {
@@ -182,5 +183,5 @@ async function addMany(patch, logins) {
   for (const database of databases) {
     await seeing(database, `SELECT FROM pg_default_acl WHERE defaclrole::regrole::text = '${database}_data_owner'`, 1);
   }
-  await Promise.all([users[0], users.at(-1)].map((user) => logins.logIn(user)));
+  await Promise.all([manyUsers[0], manyUsers.at(-1)].map((user) => logins.logIn(user)));
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { resources } from '../../../shared/kube/resources.ts';
 import { createExternal, secretSuffix } from '../external.ts';
-import { inParallel, manifest, range } from '../fleet.ts';
+import { inParallel, manifest, range, usersNamed } from '../fleet.ts';
 import { annotated } from '../judge.ts';
 import { timePages } from '../pages.ts';
 import { timed } from '../stack.ts';
@@ -23,16 +23,24 @@ export async function timeFleetFeatures(stack, operator, fleet, record) {
   await time('pgherd validate, one manifest', () => cli('validate', '-f', 'deploy/examples/postgresql.yaml'));
   await time('pgherd validate', () => cli('validate', '-f', file));
   await time('pgherd status', () => cli('status', '-n', namespace));
+  await time('pgherd status of one', () => cli('status', 'db-1', '-n', namespace));
+  await time('pgherd history, all as JSON', () => cli('history', '-n', namespace, '--since', '1h', '-o', 'json'), 1);
   await time('pgherd history of one', () => cli('history', 'db-1', '-n', namespace));
   for (const action of ['reconcile', 'pause', 'resume'])
     await time(`pgherd ${action}`, () => cli(action, 'db-1', '-n', namespace), 1);
-  const rotating = { users: { app: [] }, usersWithSecretRotation: ['app'] };
-  await createExternal(stack, 'outside', (await stack.startPostgres()).port, rotating);
-  await fleet.judge.until([`Secret/app.${secretSuffix('outside')}`]);
+  const { port } = await stack.startPostgres();
+  // Clusters without instances rotate nothing, so the crowd is what fills the calendar.
+  const servers = { outside: ['app'], crowd: range(Math.ceil(size / 5)).map((index) => `user${index}`) };
+  for (const [name, users] of Object.entries(servers)) {
+    await createExternal(stack, name, port, { users: usersNamed(users), usersWithSecretRotation: users });
+    await fleet.judge.until(users.map((user) => `Secret/${user}.${secretSuffix(name)}`));
+  }
+  await stack.quiet();
   await time('pgherd rotate', () => cli('rotate', 'outside', '--user', 'app', '-n', namespace));
   await time('pgherd replay', () => cli('replay'));
 
   await timePages(stack, operator, time);
+  record(`${size} clusters: memory with the dashboard in use`, 'pgherd', { peakMB: operator.peakMB() });
   await time('pgherd plan', () => cli('plan', '-n', namespace), 1);
 
   const services = fleet.children.filter((key) => key.startsWith('Service/'));

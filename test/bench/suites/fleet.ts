@@ -64,18 +64,20 @@ async function editsDuring(fleet, sweep) {
 /** The costs are those of a restart with no edit. The time is the median of five edits made as the process starts. */
 async function restart(stack, operator, fleet) {
   await stack.quiet();
+  const others = operator.cpuSeconds() - operator.cpuSeconds([operator.main]);
   await operator.main.stop();
   const before = await stack.requests();
   await operator.main.start();
   await sleep(3000);
   await stack.quiet();
   const after = await stack.requests();
+  const used = { cpuSeconds: operator.cpuSeconds() - others, peakMB: operator.peakMB() };
 
   await operator.main.stop();
   await operator.main.spawn();
   const seconds = median(await Promise.all(fleet.scattered(5).map((name) => fleet.editOne(name))));
   await stack.quiet();
-  return { seconds, reads: after.reads - before.reads, writes: after.writes - before.writes };
+  return { seconds, reads: after.reads - before.reads, writes: after.writes - before.writes, ...used };
 }
 
 async function repairs(stack, fleet) {

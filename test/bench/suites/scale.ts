@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
-import { Fleet } from '../fleet.ts';
+import { Fleet, range } from '../fleet.ts';
 import { startPgherd } from '../operators.ts';
 import { Stack } from '../stack.ts';
 import { timeFleetFeatures } from './fleet-features.ts';
@@ -9,9 +9,10 @@ import { timeFleetFeatures } from './fleet-features.ts';
 const settleSeconds = 30;
 const restSeconds = 24;
 
-/** One run each of a tenth of the fleet, the fleet, and ten times the fleet. */
+/** A tenth of the fleet, the fleet, and ten times the fleet. */
 export async function scaleSuite(options, record) {
-  for (const size of [options.clusters / 10, options.clusters, options.clusters * 10]) {
+  const sizes = [options.clusters / 10, options.clusters, options.clusters * 10];
+  for (const size of range(options.repeats).flatMap(() => sizes)) {
     await Stack.with(options, async (stack) => {
       const operator = await startPgherd(stack);
       const fleet = await Fleet.of(stack, size);

@@ -6,7 +6,7 @@ import { createExternal, secretSuffix } from '../external.ts';
 import { inParallel, range } from '../fleet.ts';
 import { Judge } from '../judge.ts';
 import { startPgherd } from '../operators.ts';
-import { Stack, timed } from '../stack.ts';
+import { Stack } from '../stack.ts';
 
 const addedRoundTripMs = 20;
 const clusters = 100;
@@ -16,10 +16,10 @@ export async function workersSuite(options, record) {
   for (const _ of range(options.repeats)) {
     for (const workers of [1, 4]) {
       await Stack.with(options, async (stack) => {
-        const seconds = await addUsers(stack, workers);
+        const measured = await addUsers(stack, workers);
         record(`Workers: a user on each of ${clusters} servers' manifests, by ${workers}`, 'pgherd', {
-          seconds,
-          perSecond: clusters / seconds,
+          ...measured,
+          perSecond: clusters / measured.seconds,
         });
       });
     }
@@ -38,8 +38,7 @@ async function addUsers(stack, workers) {
   const judge = await Judge.watching(stack, ['Secret']);
   const names = range(clusters).map((index) => `db-${index}`);
   const patches = await inParallel(names, (name) => createExternal(stack, name, sqlPort));
-  await stack.quiet();
-  return timed(async () => {
+  return stack.measure(operator, async () => {
     await inParallel(range(clusters), (index) => patches[index]({ spec: { users: { [`user${index}`]: [] } } }));
     await judge.until(names.map((name, index) => `Secret/user${index}.${secretSuffix(name)}`));
   });
