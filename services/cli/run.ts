@@ -20,8 +20,8 @@ const starters: Record<ServiceName, () => Promise<StartService>> = {
 
 /** Kubernetes kills a pod 30 s after it asked it to stop. Jobs that outlast this go to another worker. */
 const shutdownMs = 20_000;
-/** A burst of jobs would open hundreds, at a handshake and 100 KB each, and be served no sooner. */
-const workerConnections = 64;
+/** Per lane. A burst of jobs would open hundreds, at a handshake and 100 KB each, and be served no sooner. */
+const workerConnections = 48;
 
 /** Runs the named services, or all, in this process until it is told to stop. */
 export async function run(names: ServiceName[]): Promise<void> {
@@ -45,8 +45,8 @@ export async function run(names: ServiceName[]): Promise<void> {
   for (const name of chosen) {
     const start = await starters[name]();
     const connections = name === 'worker' ? workerConnections : undefined;
-    let client: KubeClient | undefined;
-    const kube = () => (client ??= new KubeClient(loadKubeConfig(), { onRequest, connections }));
+    const clients: Record<string, KubeClient> = {};
+    const kube = (lane = 'usual') => (clients[lane] ??= new KubeClient(loadKubeConfig(), { onRequest, connections }));
     const { signal } = stopping;
     services.push(await start({ settings, redis, metrics, kube, signal, log: log.child({ service: name }) }));
   }

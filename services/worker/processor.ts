@@ -1,4 +1,3 @@
-import type { Logger } from 'pino';
 import type { Config } from '../../shared/contract/config/index.ts';
 import { type Effect, reconcileKinds } from '../../shared/contract/jobs.ts';
 import type { Live, Unparsed } from '../../shared/contract/objects.ts';
@@ -6,7 +5,6 @@ import { priorities } from '../../shared/domain/dispatch.ts';
 import { isHandledBy } from '../../shared/domain/features.ts';
 import type { Outcome } from '../../shared/domain/outcome.ts';
 import { readReport, recordCompletion } from '../../shared/event-log/reports.ts';
-import type { Perform } from '../../shared/kube/children.ts';
 import { publishEvent } from '../../shared/kube/events.ts';
 import { resources } from '../../shared/kube/resources.ts';
 import type { Delivery } from '../../shared/queue/consumer.ts';
@@ -23,6 +21,7 @@ import { runStatus } from './jobs/status/index.ts';
 import { workerMetrics } from './metrics.ts';
 import { reconcile } from './reconcile.ts';
 import { RepairBrake } from './repair-brake.ts';
+import type { Task } from './task.ts';
 
 /** More than this many Kubernetes Events from one job would bury the rest of `kubectl describe`. */
 const maxEvents = 10;
@@ -43,7 +42,8 @@ export class Processor {
 
   async process(delivery: Delivery): Promise<string> {
     const { ticket } = delivery;
-    const { redis, kube } = this.#runtime;
+    const { redis } = this.#runtime;
+    const kube = () => this.#runtime.kube(delivery.urgent ? undefined : 'bulk');
     const { namespace, name, uid } = ticket.cluster;
     const log = this.#runtime.log.child({ cluster: `${namespace}/${name}`, job: ticket.kind, event: ticket.cause });
     const started = Date.now();
@@ -55,7 +55,7 @@ export class Processor {
       const [config, found] = await Promise.all([this.#config(), readManifest()]);
       manifest = found;
       const perform = fenced(unfenced, { manifest, at }, readManifest);
-      return this.#run(delivery, { manifest, config, perform, log }, effects);
+      return this.#run(delivery, { manifest, config, perform, log, kube: kube() }, effects);
     });
     const { ending, effects } = execution;
     if (!ending) return 'skipped';
@@ -104,16 +104,16 @@ export class Processor {
 
   async #run(
     { ticket }: Delivery,
-    found: { manifest: Live<Unparsed> | undefined; config: Config; perform: Perform; log: Logger },
+    found: Pick<Task, 'manifest' | 'config' | 'perform' | 'log' | 'kube'>,
     effects: readonly Effect[],
   ): Promise<Outcome | undefined> {
-    const { settings, redis, kube } = this.#runtime;
+    const { settings, redis } = this.#runtime;
     const { kind, cluster: ref, tombstone } = ticket;
     const namespaces = {
       operatorNamespace: settings.operatorNamespace,
       watchedNamespaces: watchedNamespaces(settings, found.config.watched_namespace),
     };
-    const task = { ...found, ref, tombstone, kube: kube(), ...namespaces, now: new Date(), dryRun: false };
+    const task = { ...found, ref, tombstone, ...namespaces, now: new Date(), dryRun: false };
     const { manifest } = found;
     if (manifest && !isHandledBy(settings.controllerId, manifest.metadata)) return undefined;
     // A job that was queued before its namespace was given up would otherwise keep itself going by its timer.

@@ -13,6 +13,8 @@ export const lockMs = 8000;
 export interface Delivery {
   ticket: z.output<typeof ticketSchema>;
   waitedMs: number;
+  /** It serves an edit. The ticket cannot tell, since an edit may have moved a sweep's job to the front. */
+  urgent: boolean;
   /** An earlier run of this job began and never reported. */
   interrupted: boolean;
   /** False once the job may have run beside another of its kind and cluster: its lock expired, or Redis lost it. */
@@ -41,6 +43,7 @@ export async function consume(
       handle({
         ticket: await ticketOf(job),
         waitedMs: Math.max(0, Date.now() - job.timestamp),
+        urgent: !job.priority,
         interrupted: job.attemptsStarted > 1,
         holdsLock: async () => (await job.extendLock(token, lockMs)) === 1,
       }),

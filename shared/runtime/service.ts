@@ -10,8 +10,8 @@ export interface Runtime {
   settings: Settings;
   log: Logger;
   redis: Redis;
-  /** Built on first use: the dispatcher needs no Kubernetes credentials. */
-  kube(): KubeClient;
+  /** Built on first use: the dispatcher needs no Kubernetes credentials. A request waits only behind those of its lane. */
+  kube(lane?: 'bulk'): KubeClient;
   /** Served at `/metrics`. */
   metrics: Registry;
   /** Aborts when the process is asked to stop. */
