@@ -80,9 +80,11 @@ export class Stack {
   async requests() {
     const metrics = await (await this.uncounted.transport.send({ method: 'GET', path: '/metrics' })).text();
     const total = { reads: -this.#ownRequests.reads, writes: -this.#ownRequests.writes };
-    for (const [, resource, verb, count] of metrics.matchAll(
+    for (const [line, resource, verb, count] of metrics.matchAll(
       /^apiserver_request_total\{.*?resource="(\w*)".*?verb="(\w+)".*\} (\S+)$/gm,
     )) {
+      // The bed's provisioner never stops listing the claims of all namespaces.
+      if (resource === 'persistentvolumeclaims' && line.includes('scope="cluster"')) continue;
       if (counted.test(resource) && verb !== 'WATCH')
         total[['GET', 'LIST'].includes(verb) ? 'reads' : 'writes'] += Number(count);
     }
