@@ -54,7 +54,7 @@ test("settings stored on a database do not redirect pgherd's statements", async 
   await herd.postgres.sql('CREATE ROLE tenant');
   await herd.postgres.sql('CREATE DATABASE tenants OWNER tenant');
   const shadow = `
-    CREATE FUNCTION public.pg_is_in_recovery() RETURNS boolean LANGUAGE sql RETURN true;
+    CREATE FUNCTION public.pg_is_in_recovery() RETURNS boolean LANGUAGE sql AS 'SELECT true';
     ALTER DATABASE tenants SET search_path = public, pg_catalog;
     ALTER DATABASE tenants SET role = tenant`;
   await herd.postgres.sql(shadow, { database: 'tenants' });

@@ -208,7 +208,10 @@ test('a statement that the server refuses holds up only its own user', async () 
     { users: { before: [], mighty: ['superuser'], after: [] } },
     { admin },
   );
-  await cluster.condition('UsersReady', { reason: 'RoleFailed', message: expect.stringMatching(/mighty.*permission/) });
+  await cluster.condition('UsersReady', {
+    reason: 'RoleFailed',
+    message: expect.stringMatching(/mighty.*(permission|superuser)/),
+  });
   for (const name of ['before', 'after']) expect(await canLogIn(await cluster.credential(name))).toBe(true);
   expect(await cluster.secret('mighty')).toBeUndefined();
   await cluster.edit({ users: { mighty: [] } });
