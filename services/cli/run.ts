@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
+import type { KubeConfig } from '@kubernetes/client-node';
 import { pino } from 'pino';
 import manifest from '../../package.json' with { type: 'json' };
 import { KubeClient, loadKubeConfig } from '../../shared/kube/client.ts';
@@ -40,13 +41,15 @@ export async function run(names: ServiceName[]): Promise<void> {
   const redis = connectRedis(settings.redisUrl, log).setMaxListeners(100);
   const metrics = processMetrics(redis, { version: manifest.version, services: chosen.join(',') });
   const onRequest = countKubeRequests(metrics);
+  let loaded: KubeConfig | undefined;
+  const kubeConfig = () => (loaded ??= loadKubeConfig());
 
   const services: Service[] = [];
   for (const name of chosen) {
     const start = await starters[name]();
     const connections = name === 'worker' ? workerConnections : undefined;
     const clients: Record<string, KubeClient> = {};
-    const kube = (lane = 'usual') => (clients[lane] ??= new KubeClient(loadKubeConfig(), { onRequest, connections }));
+    const kube = (lane = 'usual') => (clients[lane] ??= new KubeClient(kubeConfig(), { onRequest, connections }));
     const { signal } = stopping;
     services.push(await start({ settings, redis, metrics, kube, signal, log: log.child({ service: name }) }));
   }
