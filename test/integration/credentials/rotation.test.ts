@@ -62,7 +62,9 @@ describe.each(['su', 'rds'])('as %s', (p) => {
     await eventually(async () =>
       expect((await userStatus(cluster, app)).oldLogins).toMatchObject([{ name: first.username, connections: 1 }]),
     );
-    expect([await canLogIn(original), await canLogIn(first), await canLogIn(second)]).toEqual([false, false, true]);
+    // The status lists a connected login both before and after its end, which comes later than the original's.
+    await expect.poll(() => canLogIn(first)).toBe(false);
+    expect([await canLogIn(original), await canLogIn(second)]).toEqual([false, true]);
     await lingering.end();
     await eventually(async () => expect(await role(first.username)).toBeUndefined());
     const both = 'SELECT id FROM orders UNION SELECT id FROM own ORDER BY id';
