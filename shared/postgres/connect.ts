@@ -108,6 +108,12 @@ export async function connect(endpoint: Endpoint, login: Login, database: string
   }
 }
 
+/** Says goodbye without waiting for an answer, which a server that has gone silent never gives. */
+export function hangUp(client: pg.Client): void {
+  const cutOff = setTimeout(() => client.connection.stream.destroy(), 1000).unref();
+  client.end(() => clearTimeout(cutOff));
+}
+
 /** The server has no TLS, or no line in pg_hba.conf for the way in which we came. */
 function refusesTransport(error: unknown): boolean {
   if (error instanceof pg.DatabaseError) return error.code === '28000';

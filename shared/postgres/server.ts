@@ -1,6 +1,5 @@
-import { ConnectError, connect, type Endpoint, type Login, type Settings } from './connect.ts';
+import { ConnectError, connect, type Endpoint, hangUp, type Login, type Settings } from './connect.ts';
 import { Session } from './session.ts';
-import { hangUp } from './watchdog.ts';
 
 /** A PostgreSQL server, and the administrator as whom pgherd works on it. */
 export class Server {

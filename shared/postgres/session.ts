@@ -4,10 +4,12 @@ import pg from 'pg';
 import { z } from 'zod';
 import { joinStatement, literal } from '../domain/sql.ts';
 import { sqlCalls } from './calls.ts';
-import { type Dial, hangUp, watched } from './watchdog.ts';
+import { hangUp } from './connect.ts';
+import { type Dial, watched } from './watchdog.ts';
 
 const heartbeatMs = 2000;
 const frozenAfter = '10s';
+const evictEveryMs = 2000;
 
 const factsQuery = {
   text: `SELECT pg_backend_pid() AS pid, current_user AS user, current_setting('is_superuser')::boolean AS superuser,
@@ -91,16 +93,22 @@ export class Session {
   }
 
   async #acquire(key: bigint): Promise<void> {
+    let refusals: string[] = [];
+    // Any role can take any advisory lock, and one whose password has leaked must not hold up its own revocation.
+    // A second connection evicts it while this one keeps its place in line, ahead of any that reconnects.
+    const evicting = setInterval(async () => {
+      refusals = await Session.over(this.#dial, (other) => other.#evict(key)).catch(() => refusals);
+    }, evictEveryMs);
     try {
       await this.#send(`
         SET idle_in_transaction_session_timeout = '${frozenAfter}'; BEGIN;
         SET LOCAL lock_timeout = '12s'; SELECT pg_advisory_lock('${key}'::bigint); COMMIT; BEGIN`);
     } catch (error) {
       if (!(error instanceof pg.DatabaseError) || error.code !== '55P03') throw error;
-      // Any role can take any advisory lock, and one whose password has leaked must not hold up its own revocation.
       await this.#send('ROLLBACK');
-      const refusals = await this.#evict(key);
       throw new Error(['another session holds the lock on the credentials of this cluster', ...refusals].join('; '));
+    } finally {
+      clearInterval(evicting);
     }
   }
 

@@ -1,14 +1,9 @@
 import pg from 'pg';
+import { hangUp } from './connect.ts';
 
 export type Dial = () => Promise<pg.Client>;
 
 const askEveryMs = 3000;
-
-/** Says goodbye without waiting for an answer, which a server that has gone silent never gives. */
-export function hangUp(client: pg.Client): void {
-  const cutOff = setTimeout(() => client.connection.stream.destroy(), 1000).unref();
-  client.end(() => clearTimeout(cutOff));
-}
 
 /** Whether the server says that this backend is gone, or has had nothing to do for a while. */
 async function isAbandoned(pid: number, dial: Dial): Promise<boolean> {

@@ -13,7 +13,6 @@ import { rotationRequestKey } from '../../../shared/domain/credentials/requests.
 import { done } from '../../../shared/domain/outcome.ts';
 import { Children } from '../../../shared/kube/children.ts';
 import { resources } from '../../../shared/kube/resources.ts';
-import { Server } from '../../../shared/postgres/server.ts';
 import { useHerd } from '../../support/herd.ts';
 import { decodeSecret } from '../../support/test-cluster.ts';
 import { roleOf } from './support.ts';
@@ -101,39 +100,54 @@ test('a worker that wakes after a later rotation publishes nothing', async () =>
   expect(await canLogIn(latest)).toBe(true);
 });
 
-test('neither a frozen holder nor a user who squats on the lock keeps it', async () => {
-  const { host, port, superuser } = herd.postgres;
-  const server = new Server({ host, address: host, port, sslMode: 'disable' }, superuser, 'postgres');
-  const locked = (name, work) => server.withSession('postgres', (session) => session.withLock(name, work));
-  const keys = "SELECT classid::bigint << 32 | objid::bigint AS key FROM pg_locks WHERE locktype = 'advisory'";
-  const [{ key }] = await locked('squatted', () => herd.postgres.sql(keys));
-  const squatter = await herd.postgres.connect({ as: lesser });
-  await squatter.query('SELECT pg_advisory_lock($1::bigint)', [key]);
+const locked = (name, work, admin?) =>
+  herd.postgres.reachedAs(admin).withSession('postgres', (session) => session.withLock(name, work));
 
+async function lockKey(name) {
+  const keys = "SELECT classid::bigint << 32 | objid::bigint AS key FROM pg_locks WHERE locktype = 'advisory'";
+  return (await locked(name, () => herd.postgres.sql(keys)))[0].key;
+}
+
+test('a frozen holder loses the lock, and learns of it', async () => {
   const freeze = async () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 11_500);
-  const heldUp = expect(locked('squatted', async () => {})).rejects.toThrow('another session holds the lock');
-  // The freeze stops this whole process, so a connection that is still being made would time out.
-  await expect.poll(() => herd.postgres.sql(`${keys} AND NOT granted`)).toHaveLength(1);
-  await Promise.all([heldUp, expect(locked('frozen', freeze)).rejects.toThrow()]);
-  await expect(squatter.query('SELECT 1')).rejects.toThrow();
-  expect(await locked('squatted', () => locked('frozen', async () => 'both'))).toBe('both');
+  await expect(locked('frozen', freeze)).rejects.toThrow();
+  expect(await locked('frozen', async () => 'free')).toBe('free');
+});
+
+test('a user who squats on the lock, and comes back each time that it is evicted, does not keep it', async () => {
+  const key = await lockKey('squatted');
+  let [served, seizures] = [false, 0];
+  async function squat() {
+    while (!served) {
+      const squatter = await herd.postgres.connect({ as: lesser });
+      const evicted = new Promise((resolve) => squatter.once('end', resolve));
+      await squatter.query('SELECT pg_advisory_lock($1::bigint)', [key]).then(
+        () => seizures++,
+        () => {},
+      );
+      await (served ? squatter.end() : evicted);
+    }
+  }
+  const squatting = Promise.all([squat(), squat()]);
+  await expect.poll(() => seizures).toBe(1);
+  await locked('squatted', async () => {
+    served = true;
+  });
+  await squatting;
 });
 
 test('a lesser administrator evicts the squatters that it may, names the others, and joins no role', async () => {
-  const locked = (work) =>
-    herd.postgres.reachedAs(lesser).withSession('postgres', (session) => session.withLock('leaked', work));
-  const keys = "SELECT classid::bigint << 32 | objid::bigint AS key FROM pg_locks WHERE locktype = 'advisory'";
-  const [{ key }] = await locked(() => herd.postgres.sql(keys));
+  const key = await lockKey('leaked');
   await herd.postgres.sql("CREATE ROLE leaked LOGIN PASSWORD 'known'", { as: lesser });
   const squatter = await herd.postgres.connect({ as: { username: 'leaked', password: 'known' } });
   const mighty = await herd.postgres.connect();
   for (const client of [mighty, squatter]) await client.query('SELECT pg_advisory_lock_shared($1::bigint)', [key]);
 
-  await expect(locked(async () => {})).rejects.toThrow(
+  await expect(locked('leaked', async () => {}, lesser)).rejects.toThrow(
     `cannot end the sessions of ${herd.postgres.superuser.username}`,
   );
   await mighty.end();
-  expect(await locked(async () => 'free')).toBe('free');
+  expect(await locked('leaked', async () => 'free', lesser)).toBe('free');
   await expect(squatter.query('SELECT 1')).rejects.toThrow();
   expect(await herd.postgres.sql("SELECT pg_has_role('leaked', 'USAGE') AS joined", { as: lesser })).toEqual([
     { joined: false },
