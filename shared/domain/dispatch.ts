@@ -33,13 +33,7 @@ export function workFor(event: FleetEvent, fleet: Fleet): Work[] {
   }
   const view = fleet.clusters.get(event.cluster.uid);
   if (!view) return [];
-  if (event.type === 'JobCompleted') {
-    // A job that an edit has moved to the front still reports the priority of its sweep.
-    return [
-      ...work(view, followersOf(event, view), priorities.edit),
-      ...work(view, followUps(event, view), event.priority),
-    ];
-  }
+  if (event.type === 'JobCompleted') return followUps(event, view);
   if (isObservation(event)) return work(view, routes[event.type], event.object ? priorities.edit : priorities.catchUp);
   if (!isManifestEvent(event)) return [];
 
@@ -62,11 +56,6 @@ function rolesGoFirst({ type, generation }: ManifestEvent, { reports }: ClusterV
   return type === 'UsersChanged' && report?.state === 'done' && report.generation < generation;
 }
 
-function followersOf({ job }: EventOf<'JobCompleted'>, view: ClusterView): JobKind[] {
-  const follows = (kind: JobKind) => kind !== job && routes.UsersChanged.includes(kind) && kind in view.reports;
-  return job === 'user-init' ? outstandingJobs(view).filter(follows) : [];
-}
-
 /** These come by the hundred from a deploy tool, and must not delay a person's edit. */
 const editPriorities: Partial<Record<FleetEvent['type'], number>> = {
   ClusterAdded: priorities.newCluster,
@@ -75,14 +64,19 @@ const editPriorities: Partial<Record<FleetEvent['type'], number>> = {
   OwnersChanged: priorities.metadata,
 };
 
-/** One status write serves all the jobs of an edit, unless one of them has trouble to show at once. */
-function followUps(event: EventOf<'JobCompleted'>, view: ClusterView): readonly JobKind[] {
-  if (!event.report || event.job === 'status') return event.wake;
-  const showNow = event.state !== 'done' || outstandingJobs(view).length === 0;
-  // The edit that frees this job was dispatched before it was known to be stuck.
-  const overtaken = event.state === 'stalled' && event.report.generation < view.generation;
-  const woken = overtaken ? [...event.wake, event.job] : event.wake;
-  return showNow ? [...woken, 'status'] : woken;
+function followUps({ job, state, report, wake, priority }: EventOf<'JobCompleted'>, view: ClusterView): Work[] {
+  const outstanding = outstandingJobs(view);
+  const next: JobKind[] = [...wake];
+  if (report && job !== 'status') {
+    // The edit that frees this job was dispatched before it was known to be stuck.
+    if (state === 'stalled' && report.generation < view.generation) next.push(job);
+    // One status write serves all the jobs of an edit, unless one of them has trouble to show at once.
+    if (state !== 'done' || outstanding.length === 0) next.push('status');
+  }
+  const awaitedRoles = (kind: JobKind) => kind !== job && routes.UsersChanged.includes(kind) && kind in view.reports;
+  const heldBack = job === 'user-init' ? outstanding.filter(awaitedRoles) : [];
+  // A job that an edit has moved to the front still reports the priority of its sweep.
+  return [...work(view, heldBack, priorities.edit), ...work(view, next, priority)];
 }
 
 function work(view: ClusterView, kinds: readonly JobKind[], priority: number): Work[] {
