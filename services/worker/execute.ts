@@ -19,7 +19,7 @@ const maxConflicts = 5;
 
 /** Runs a job's body, again at once after a conflict, and collects its effects. It never throws. */
 export async function execute(
-  body: (perform: Perform, effects: readonly Effect[]) => Promise<Outcome | undefined>,
+  body: (perform: Perform, effects: readonly Effect[], conflicts: number) => Promise<Outcome | undefined>,
   dryRun = false,
 ): Promise<Execution> {
   const effects: Effect[] = [];
@@ -33,7 +33,11 @@ export async function execute(
   };
   for (let conflicts = 0; ; conflicts++) {
     try {
-      return { ending: await body(perform, effects), effects, interrupted: conflicts > 0 && effects.length > 0 };
+      return {
+        ending: await body(perform, effects, conflicts),
+        effects,
+        interrupted: conflicts > 0 && effects.length > 0,
+      };
     } catch (error) {
       if (!isConflict(error) || conflicts === maxConflicts)
         return { ending: endingOf(error), effects, interrupted: tried };

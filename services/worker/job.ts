@@ -16,6 +16,11 @@ export interface JobContext<C extends Cluster = Cluster> {
   /** A single undefined one stands for all. */
   watchedNamespaces: (string | undefined)[];
   now: Date;
+  /**
+   * The job has most likely made nothing for this cluster yet, so it may create without looking. An object that does
+   * exist makes that a conflict, after which the job runs again with this unset.
+   */
+  isNew?: boolean;
   /** Read freely. Write through `children`, or else inside `perform`. */
   kube: KubeClient;
   children: Children;

@@ -49,13 +49,13 @@ export class Processor {
     const started = Date.now();
 
     let manifest: Live<Unparsed> | undefined;
-    const execution = await execute(async (unfenced, effects) => {
+    const execution = await execute(async (unfenced, effects, conflicts) => {
       const readManifest = () => kube().get(resources[ticket.cluster.kind], ticket.cluster);
       const at = performance.now();
       const [config, found] = await Promise.all([this.#config(), readManifest()]);
       manifest = found;
       const perform = fenced(unfenced, { manifest, at }, readManifest);
-      return this.#run(delivery, { manifest, config, perform, log, kube: kube() }, effects);
+      return this.#run(delivery, { manifest, config, perform, log, kube: kube(), firstTry: conflicts === 0 }, effects);
     });
     const { ending, effects } = execution;
     if (!ending) return 'skipped';
@@ -104,7 +104,7 @@ export class Processor {
 
   async #run(
     { ticket }: Delivery,
-    found: Pick<Task, 'manifest' | 'config' | 'perform' | 'log' | 'kube'>,
+    found: Pick<Task, 'manifest' | 'config' | 'perform' | 'log' | 'kube' | 'firstTry'>,
     effects: readonly Effect[],
   ): Promise<Outcome | undefined> {
     const { settings, redis } = this.#runtime;

@@ -1,4 +1,5 @@
-import type { ReconcileKind } from '../../shared/contract/jobs.ts';
+import type { Cluster } from '../../shared/contract/cluster.ts';
+import { conditionTypes, type ReconcileKind } from '../../shared/contract/jobs.ts';
 import { missingConfirmations } from '../../shared/domain/deletion.ts';
 import { isPausedManifest } from '../../shared/domain/features.ts';
 import { type Outcome, stalled } from '../../shared/domain/outcome.ts';
@@ -21,8 +22,15 @@ export async function reconcile(kind: ReconcileKind, task: Task): Promise<Outcom
   }
   const { cluster } = admission;
   const children = new Children(kube, cluster, perform);
-  const outcome = await jobs[kind].run({ ...task, cluster, children });
+  const isNew = task.firstTry && hasNeverReported(kind, cluster);
+  const outcome = await jobs[kind].run({ ...task, cluster, children, isNew });
   return withOverrides(outcome, children.overridden, new Date(now.getTime() + config.repair_period));
+}
+
+/** A cluster that comes from Zalando's operator has no conditions either, but is past `Creating`. */
+function hasNeverReported(kind: ReconcileKind, { status }: Cluster): boolean {
+  const { PostgresClusterStatus: word = 'Creating', conditions = [] } = status;
+  return word === 'Creating' && !conditions.some(({ type }) => type === conditionTypes[kind]);
 }
 
 /** No event tells when a webhook stops overriding a field, so the job looks again by `checkAt`. */

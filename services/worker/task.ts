@@ -4,8 +4,10 @@ import type { Live, Unparsed } from '../../shared/contract/objects.ts';
 import type { JobContext } from './job.ts';
 
 /** What any job starts from, before the manifest is known to be valid, or even to exist. */
-export interface Task extends Omit<JobContext, 'cluster' | 'children'> {
+export interface Task extends Omit<JobContext, 'cluster' | 'children' | 'isNew'> {
   ref: ClusterRef;
   manifest: Live<Unparsed> | undefined;
   tombstone?: Tombstone;
+  /** No conflict has made the job start over. */
+  firstTry?: boolean;
 }

@@ -54,13 +54,11 @@ export const secretSync: Job = {
  * not apply, or if any write was refused.
  */
 async function createUnseen(context: JobContext, users: readonly User[]): Promise<boolean> {
-  const { cluster, config, children, now, dryRun } = context;
-  const { PostgresClusterStatus: word = 'Creating', conditions = [] } = cluster.status;
-  const isNew = word === 'Creating' && !conditions.some(({ type }) => type === 'SecretsReady');
+  const { cluster, config, children, now, isNew } = context;
   const plain = users.every(
     ({ credential }) => credential.source.type !== 'existing' && credential.copyTo.length === 0,
   );
-  if (dryRun || !isNew || !plain || !whyNoSql(cluster, config)) return false;
+  if (!isNew || !plain || !whyNoSql(cluster, config)) return false;
   if (users.some((user) => needsConsent(context, user))) return false;
 
   const inTurn = pLimit(requestsAtOnce);

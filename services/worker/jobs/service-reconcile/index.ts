@@ -32,9 +32,9 @@ export const serviceReconcile: Job = {
 };
 
 async function syncService(context: JobContext<ManagedCluster>, slot: ServiceRole): Promise<void> {
-  const { cluster, config, kube } = context;
+  const { cluster, config, kube, isNew } = context;
   const [live, selects] = await Promise.all([
-    kube.get(resources.Service, { namespace: cluster.namespace, name: serviceName(cluster, slot) }),
+    isNew ? undefined : kube.get(resources.Service, { namespace: cluster.namespace, name: serviceName(cluster, slot) }),
     // With any other store, Patroni writes the primary's address itself.
     slot === 'replica' || findPatroniStore(kube, cluster, config).then((store) => store === 'configmaps'),
   ]);

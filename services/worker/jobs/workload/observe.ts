@@ -21,17 +21,19 @@ export type Observed = Awaited<ReturnType<typeof observe>>;
 
 /** Reads all that the job decides from. */
 export async function observe(context: Context) {
-  const { cluster, config, kube } = context;
+  const { cluster, config, kube, isNew } = context;
   const { namespace } = cluster;
   const names = budgetNames(cluster, config);
   const patroni = patroniOf(context);
   const active = instanceCount(cluster, config) > 0 || Boolean(cluster.status.members?.length);
   const reading = kube.get(resources.StatefulSet, cluster);
+  const readBudget = (name: string) =>
+    isNew ? undefined : kube.get(resources.PodDisruptionBudget, { namespace, name });
 
   const [statefulSet, primary, critical, sharedEnv, secrets, claims, sighted] = await Promise.all([
     reading,
-    kube.get(resources.PodDisruptionBudget, { namespace, name: names.primary }),
-    kube.get(resources.PodDisruptionBudget, { namespace, name: names.critical }),
+    readBudget(names.primary),
+    readBudget(names.critical),
     readSharedEnv(context),
     active ? readSystemSecrets(context) : { passwordChanges: {}, missingSecret: undefined },
     listClaims(context),
