@@ -78,22 +78,22 @@ export class ManifestTracker implements WatchHandler<Unparsed> {
     }
   }
 
-  /** Parses the manifest only if its spec is new to this session: most watch events are status writes. */
+  /** Parses the manifest only if this session has not seen it so: most watch events are status writes. */
   #inspect(manifest: Live<Unparsed>, before: Seen | undefined): Seen {
     const { metadata } = manifest;
     const generation = metadata.generation ?? 0;
     const finalized = metadata.finalizers?.includes(finalizer) ?? false;
+    const metadataNow = metadataDigests(metadata);
     if (before && !before.view && before.generation === generation) {
-      const spec = Object.entries(before.digests).filter(([path]) => isSpecPath(path));
-      return { ...before, finalized, digests: { ...Object.fromEntries(spec), ...metadataDigests(metadata) } };
+      if (Object.keys(changedDigests(before.digests, metadataNow)).every(isSpecPath)) return { ...before, finalized };
     }
     const { observer, config, settings } = this.#around;
     const ref = this.#refOf(manifest);
     const parsed = parseCluster(manifest);
     const cluster = parsed.ok ? parsed.cluster : undefined;
     observer.subscribe(ref, subscriptionsOf(ref, cluster, config(), settings.operatorNamespace), before?.view);
-    const digests = { ...specDigests(manifest.spec), ...metadataDigests(metadata) };
-    return { ref, generation, finalized, digests, uses: cluster ? usedKinds(cluster) : coreKinds };
+    const digests = { ...specDigests(manifest.spec), ...metadataNow };
+    return { ref, generation, finalized, digests, uses: cluster ? usedKinds(cluster, config()) : coreKinds };
   }
 
   #raise({ metadata }: Live<Unparsed>, before: Seen | undefined, after: Seen): void {
@@ -106,6 +106,9 @@ export class ManifestTracker implements WatchHandler<Unparsed> {
       }
       const edits = after.generation - before.generation;
       if (edits > 1 || edits < 0 || (edits === 1 && events.size === 0)) events.set('EditsMissed', {});
+      // The configuration's limits can give instances to a manifest that asks for none.
+      const gotServer = after.uses.includes('user-init') && !before.uses.includes('user-init');
+      if (gotServer && !events.has('InstancesChanged')) events.set('InstancesChanged', {});
       if (before.finalized && !after.finalized && !metadata.deletionTimestamp) events.set('FinalizerRemoved', {});
     } else {
       events.set('ClusterAdded', changes);

@@ -21,10 +21,11 @@ import { type Cause, SourceTracker } from './source-tracker.ts';
 import { leavingNode, podsOnNode, sourcesFor } from './sources.ts';
 import { Topics } from './topics.ts';
 
-/** Changes with all in the configuration that decides what is watched. */
+/** Changes with all in the configuration that decides what is watched, or which jobs a manifest needs. */
 function watchDigest(config: Config, operatorNamespace: string): string {
   const labels = [config.cluster_labels, config.cluster_name_label, config.pod_role_label];
-  return digest([config.watched_namespace, labels, configReferences(config, operatorNamespace)]);
+  const instances = [config.min_instances, config.max_instances, config.ignore_instance_limits_annotation_key];
+  return digest([config.watched_namespace, labels, instances, configReferences(config, operatorNamespace)]);
 }
 
 /** Edits that have waited for a watcher are served before the children's long lists keep everyone busy. */

@@ -1,7 +1,10 @@
 import type { Cluster } from '../contract/cluster.ts';
+import type { Config } from '../contract/config/index.ts';
 import { conditionTypes, type ReconcileKind, reconcileKinds } from '../contract/jobs.ts';
 import { requests } from '../contract/markers.ts';
 import type { Metadata } from '../contract/objects.ts';
+import { rotationRequests } from './credentials/requests.ts';
+import { instanceCount } from './workload/statefulset.ts';
 
 export type ServiceRole = 'master' | 'replica';
 
@@ -21,9 +24,12 @@ export const coreKinds: readonly ReconcileKind[] = [
 ];
 
 /** The job kinds that the manifest asks for. Each must be done before the cluster is Ready. */
-export function wantedKinds(cluster: Cluster): ReconcileKind[] {
+export function wantedKinds(cluster: Cluster, config: Config): ReconcileKind[] {
   if (cluster.kind !== 'postgresql') return [...coreKinds];
-  const kinds: ReconcileKind[] = [...coreKinds, 'workload'];
+  const kinds: ReconcileKind[] = ['secret-sync', 'service-reconcile', 'workload'];
+  // Without instances there is no role to make or to rotate, at most a request to refuse.
+  if (instanceCount(cluster, config) > 0) kinds.push('user-init', 'password-rotation');
+  else if (rotationRequests(cluster.annotations).length > 0) kinds.push('password-rotation');
   if (pooledRoles(cluster).length > 0) kinds.push('pooler');
   if (cluster.spec.enableLogicalBackup) kinds.push('logical-backup');
   if (cluster.spec.streams?.length) kinds.push('streams');
@@ -31,9 +37,9 @@ export function wantedKinds(cluster: Cluster): ReconcileKind[] {
 }
 
 /** The wanted kinds, and those that still show a condition and so may have something to clean up. */
-export function usedKinds(cluster: Cluster): ReconcileKind[] {
+export function usedKinds(cluster: Cluster, config: Config): ReconcileKind[] {
   const shown = new Set(cluster.status.conditions?.map(({ type }) => type));
-  const wanted = wantedKinds(cluster);
+  const wanted = wantedKinds(cluster, config);
   return reconcileKinds.filter((kind) => wanted.includes(kind) || shown.has(conditionTypes[kind]));
 }
 

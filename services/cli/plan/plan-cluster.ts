@@ -60,7 +60,8 @@ export async function planCluster(setting: Setting, { kind, manifest: written, l
   const admission = admit(manifest, setting.config);
   // A part that an edit switches off has something to remove.
   const before = live && admit(underOurCrd(live), setting.config);
-  const kinds = admission.ok ? [admission, before].flatMap((one) => (one?.ok ? usedKinds(one.cluster) : [])) : [];
+  const versions = admission.ok ? [admission, before] : [];
+  const kinds = versions.flatMap((one) => (one?.ok ? usedKinds(one.cluster, setting.config) : []));
   const runs = await Promise.all([
     ...[...new Set(kinds)].map((job) => run(job, (own) => reconcile(job, own))),
     ...(deletionTimestamp ? [run('deletion', (own) => runDeletion({ ...own, othersAtWork: async () => false }))] : []),

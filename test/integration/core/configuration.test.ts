@@ -22,6 +22,22 @@ describe('from a ConfigMap', () => {
     expect(await history.jobKinds()).toEqual(['service-reconcile']);
   });
 
+  test('a cluster without instances runs no job for roles, until min_instances gives it some', async () => {
+    const history = await followHistory(herd.redis);
+    const db = await herd.postgresql('asleep');
+    await db.ready();
+    await herd.idle();
+    expect(await history.jobKinds()).not.toContain('user-init');
+
+    await herd.configure({ min_instances: '1' });
+    for (const type of ['UsersReady', 'RotationReady']) await db.condition(type);
+    await herd.configure({ min_instances: null });
+    await eventually(async () => {
+      const { conditions } = (await db.get()).status;
+      expect(conditions.map(({ type }) => type)).toEqual(['Ready', 'SecretsReady', 'ServicesReady', 'WorkloadReady']);
+    });
+  });
+
   test('an invalid edit says why and keeps the last good one, also across a restart without Redis', async () => {
     await herd.configure({ custom_service_annotations: 'round:3', password_rotation_interval: 'often' });
     await eventually(async () => {

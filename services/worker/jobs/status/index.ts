@@ -43,7 +43,7 @@ export async function runStatus(task: StatusTask): Promise<Outcome> {
     previous,
     reports,
     inputs: (kind) => inputsDigest(kind, manifest.spec),
-    wanted: admission.ok ? wantedKinds(admission.cluster) : coreKinds,
+    wanted: admission.ok ? wantedKinds(admission.cluster, config) : coreKinds,
     warnings: admission.ok ? admission.warnings : [],
     hold: holdOf({ paused: isPausedManifest(manifest.metadata), deleting: !!deletionTimestamp, refusal }, reports),
     now,
