@@ -11,6 +11,7 @@ node deploy/build.mjs
 test/bed/install.sh # for etcd 3.5
 . test/bed/env.sh
 bin=$(node $bench --stage install "$@")
-unshare --net sh -c 'ip link set lo up && exec "$@"' - node $bench --stage loopback --bin "$bin" --etcd "$TOOLS/deb/usr/bin/etcd" "$@"
-if node $bench --stage needs-bed "$@"; then test/bed/with-bed.sh node $bench --stage bed --bin "$bin" "$@"; fi
+node=$(node $bench --stage runtime)/node # the image's version
+unshare --net sh -c 'ip link set lo up && exec "$@"' - "$node" $bench --stage loopback --bin "$bin" --etcd "$TOOLS/deb/usr/bin/etcd" "$@"
+if node $bench --stage needs-bed "$@"; then test/bed/with-bed.sh "$node" $bench --stage bed --bin "$bin" "$@"; fi
 node $bench --stage report "$@"
