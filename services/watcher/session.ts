@@ -29,7 +29,7 @@ function watchDigest(config: Config, operatorNamespace: string): string {
 }
 
 /** Edits that have waited for a watcher are served before the children's long lists keep everyone busy. */
-const headStartMs = 200;
+const headStartMs = 500;
 
 /**
  * One comparison of Kubernetes with the log, and the watches that follow it. It ends with the Lease's term, when the
