@@ -5,7 +5,7 @@ import { rebuildProjections } from '../../../shared/event-log/rebuild.ts';
 import type { Dashboard } from '../dashboard.ts';
 
 export function replayRoute(app: FastifyInstance, { gate, redis }: Dashboard): void {
-  // Each replay holds two copies of the fleet.
+  // Each replay holds a copy of the fleet.
   const inTurn = pLimit(1);
   app.post('/api/replay', async (request): Promise<ReplayAnswer> => {
     const caller = await gate.callerOf(request);
