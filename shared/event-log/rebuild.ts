@@ -1,7 +1,7 @@
 import type { Redis } from 'ioredis';
 import type { ReplayAnswer } from '../contract/api.ts';
 import { digest } from '../domain/digest.ts';
-import { type Fleet, startOfLog } from '../domain/fleet.ts';
+import { type ClusterView, type Fleet, startOfLog } from '../domain/fleet.ts';
 import { execute } from '../runtime/redis.ts';
 import { keys } from './keys.ts';
 import { appending } from './log.ts';
@@ -19,7 +19,7 @@ export async function rebuildProjections(redis: Redis, actor: string): Promise<R
   // A snapshot past the dispatcher's position would make it skip events.
   const stored = await loadFleet(redis, (await redis.get(keys.dispatched)) ?? startOfLog).then(outline);
   const rebuilt = await replayFleet(redis, stored.position);
-  const corrected = [...new Map([...stored.clusters, ...rebuilt.clusters])]
+  const corrected = [...new Map<string, Pick<ClusterView, 'ref'>>([...stored.clusters, ...rebuilt.clusters])]
     .filter(([uid]) => stored.clusters.get(uid)?.digest !== digest(rebuilt.clusters.get(uid)))
     .map(([, { ref }]) => `${ref.namespace}/${ref.name}`);
   await saveSnapshot(redis, rebuilt);
