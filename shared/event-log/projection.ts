@@ -7,7 +7,7 @@ import { type ClusterView, emptyFleet, evolve, type Fleet } from '../domain/flee
 import { execute } from '../runtime/redis.ts';
 import { persist } from '../runtime/retry.ts';
 import { keys } from './keys.ts';
-import { readNext, readRange } from './log.ts';
+import { firstEntryId, readNext, readRange } from './log.ts';
 
 const snapshotFormat = 1;
 
@@ -39,7 +39,10 @@ export async function foldUpTo(redis: Redis, fleet: Fleet, end: string): Promise
 
 /** The fold of all that the log still holds up to `end`, on top of what was trimmed. */
 export async function replayFleet(redis: Redis, end = '+'): Promise<Fleet> {
-  return foldUpTo(redis, (await readSnapshot(redis, keys.baseSnapshot)) ?? emptyFleet(), end);
+  const first = await firstEntryId(redis);
+  const fleet = await foldUpTo(redis, (await readSnapshot(redis, keys.baseSnapshot)) ?? emptyFleet(), end);
+  // Trimming may have removed entries that the fold had yet to read. They are in the new base.
+  return (await firstEntryId(redis)) === first ? fleet : replayFleet(redis, end);
 }
 
 /** The same fold as `replayFleet`, from the latest snapshot. That is never past the dispatcher's position. */
