@@ -14,6 +14,7 @@ import { done } from '../../../shared/domain/outcome.ts';
 import { Children } from '../../../shared/kube/children.ts';
 import { resources } from '../../../shared/kube/resources.ts';
 import { useHerd } from '../../support/herd.ts';
+import { seedOr } from '../../support/seed.ts';
 import { decodeSecret } from '../../support/test-cluster.ts';
 import { roleOf } from './support.ts';
 
@@ -281,7 +282,7 @@ test('for any graph of roles with any names, applying a plan leaves an empty pla
       }
     }
   });
-  await fc.assert(property, { seed: 11, numRuns: 12, endOnFailure: true });
+  await fc.assert(property, { seed: seedOr(11), numRuns: 12, endOnFailure: true });
 });
 
 test('a thousand users take a number of round trips that grows no faster than they do', async () => {

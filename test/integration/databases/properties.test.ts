@@ -10,6 +10,7 @@ import { done } from '../../../shared/domain/outcome.ts';
 import { roleDefinitions } from '../../../shared/domain/roles/definitions.ts';
 import { useHerd } from '../../support/herd.ts';
 import type { Login } from '../../support/postgres.ts';
+import { seedOr } from '../../support/seed.ts';
 
 const herd = useHerd({ postgres: true, services: false });
 const quote = pg.escapeIdentifier;
@@ -113,6 +114,6 @@ describe.each(['superuser', 'administrator'])('as %s', (kind) => {
         for (const database of [plain, prepared]) await herd.postgres.sql(`DROP DATABASE ${quote(database)} (FORCE)`);
       },
     );
-    await fc.assert(property, { numRuns: 12, seed: 1, endOnFailure: true });
+    await fc.assert(property, { numRuns: 12, seed: seedOr(1), endOnFailure: true });
   });
 });

@@ -17,8 +17,9 @@ import { infrastructureRoles } from '../../../shared/domain/roles/infrastructure
 import { nameProblem } from '../../../shared/domain/sql-names.ts';
 import { desiredSlots, parseTable } from '../../../shared/domain/streams/slots.ts';
 import { readFixture } from '../../support/fixtures.ts';
+import { seedOr } from '../../support/seed.ts';
 
-fc.configureGlobal({ seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 500) });
+fc.configureGlobal({ seed: seedOr(1), numRuns: Number(process.env.FUZZ_RUNS ?? 500) });
 
 const manifests = ['unquoted', 'blanks', 'version-one', 'misspelt'].map((name) =>
   readFixture(`manifests/${name}.yaml`),

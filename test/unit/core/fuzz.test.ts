@@ -6,8 +6,9 @@ import { renderTemplate, templateProblem } from '../../../shared/domain/credenti
 import { notesIn, withNotes } from '../../../shared/domain/databases/comment.ts';
 import { formatComment, parseComment } from '../../../shared/domain/roles/marker.ts';
 import { sentinelOptions } from '../../../shared/runtime/redis.ts';
+import { seedOr } from '../../support/seed.ts';
 
-fc.configureGlobal({ seed: 1, numRuns: 1000 });
+fc.configureGlobal({ seed: seedOr(1), numRuns: 1000 });
 
 const textOf = (...pieces: string[]) =>
   fc

@@ -12,10 +12,11 @@ import {
 } from '../../../shared/domain/credentials/names.ts';
 import { renderTemplate } from '../../../shared/domain/credentials/template.ts';
 import { formatComment, parseComment } from '../../../shared/domain/roles/marker.ts';
+import { seedOr } from '../../support/seed.ts';
 
 const awkward = fc.constantFrom(...`'"\\$\`:@/?#%&=+ {}\n`, '{host}', '$&', 'é', '名', '😀');
 const text = fc.string({ unit: fc.oneof(awkward, fc.constantFrom(...'aZ0_-.')), minLength: 1, maxLength: 20 });
-const holds = (property, numRuns = 300) => fc.assert(property, { seed: 5, numRuns });
+const holds = (property, numRuns = 300) => fc.assert(property, { seed: seedOr(5), numRuns });
 
 test('a URI gives back the login and the database that went into it', () => {
   const cluster = {
