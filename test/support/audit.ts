@@ -12,9 +12,12 @@ export interface KubeRequest {
   dryRun: boolean;
 }
 
-export const isWrite = ({ verb, dryRun }: KubeRequest) => !['get', 'list', 'watch'].includes(verb) && !dryRun;
+export const isWrite = ({ verb, dryRun }: KubeRequest) => !['get', 'list'].includes(verb) && !dryRun;
 
-/** Returns a function that lists the requests of pgherd which the API server has answered since this call. */
+/**
+ * Returns a function that lists the requests of pgherd which the API server has answered since this call. Watches are
+ * left out: each is logged when it expires, which happens every few seconds whatever a test does.
+ */
 export function followAuditLog(file: string) {
   const start = statSync(file).size;
   return async (): Promise<KubeRequest[]> => {
@@ -23,6 +26,7 @@ export function followAuditLog(file: string) {
     return lines
       .filter((line) => line.startsWith('{"kind":"Event"') && line.includes('"userAgent":"pgherd'))
       .map((line) => JSON.parse(line))
+      .filter(({ verb }) => verb !== 'watch')
       .map(({ verb, objectRef = {}, responseStatus, user, requestURI }) => ({
         verb,
         resource: [objectRef.resource, objectRef.subresource].filter(Boolean).join('/'),

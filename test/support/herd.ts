@@ -7,6 +7,7 @@ import { createKubectl, type Kubectl } from '../../services/sandbox/kubectl.ts';
 import type { Kubernetes } from '../../services/sandbox/kubernetes.ts';
 import { createRedis, type RedisServer } from '../../services/sandbox/redis.ts';
 import type { Metadata } from '../../shared/contract/objects.ts';
+import { keys } from '../../shared/event-log/keys.ts';
 import { KubeClient, loadKubeConfig } from '../../shared/kube/client.ts';
 import { resources } from '../../shared/kube/resources.ts';
 import { isIdle } from '../../shared/queue/backlog.ts';
@@ -140,9 +141,12 @@ export class Herd {
     return runCli(args, { ...options, env: { ...this.env, ...options.env } });
   }
 
-  /** Sets keys of the operator's ConfigMap; null removes one. It does not wait for pgherd. */
-  async configure(data: Record<string, string | null>) {
-    await this.kube.patch(resources.ConfigMap, { namespace: this.operatorNamespace, name: 'pgherd' }, { data });
+  /** Sets keys of the operator's ConfigMap; null removes one. With `wait`, all later jobs run on them. */
+  async configure(data: Record<string, string | null>, { wait = false } = {}) {
+    const key = { namespace: this.operatorNamespace, name: 'pgherd' };
+    const written = await this.kube.patch(resources.ConfigMap, key, { data });
+    if (!wait) return;
+    await eventually(async () => (await this.redis.get(keys.configVersion)) === written?.metadata.resourceVersion);
   }
 
   /** Creates an ExternalPostgres for this herd's server, and its Secret `<name>-admin`. It does not wait. */
@@ -167,7 +171,10 @@ export class Herd {
     return this.kube.create(resources.Secret, { metadata: key, stringData });
   }
 
-  /** Waits until no event and no job is pending, and that has lasted long enough for the watcher to see the last write. */
+  /**
+   * Waits until no event and no job has been pending for a moment. A slow watcher may see a write only after that, so
+   * first wait for something that the write causes.
+   */
   async idle(timeout?: number) {
     await eventually(
       async () => {

@@ -252,10 +252,12 @@ test('replay corrects a projection that disagrees with the log', async () => {
   expect(await replay()).toMatchObject({ clusters: 2, corrected: [] });
   await herd.idle();
 
+  // A running dispatcher could save a sound snapshot over this one.
+  await herd.pgherd.stop();
   const snapshot = JSON.parse(gunzipSync(await herd.redis.getBuffer(keys.latestSnapshot)).toString());
   snapshot.clusters = snapshot.clusters.filter(({ ref }) => ref.name !== 'shop');
   await herd.redis.set(keys.latestSnapshot, gzipSync(JSON.stringify(snapshot)));
-  await herd.pgherd.restart();
+  await herd.pgherd.start();
   expect((await replay()).corrected).toEqual([`${herd.namespace}/shop`]);
   expect((await fleet()).total).toBe(2);
   expect((await cli('replay')).stderr).toContain('may not patch');

@@ -67,8 +67,6 @@ describe('from an OperatorConfiguration', () => {
   const env = { WATCHED_NAMESPACE: undefined, POSTGRES_OPERATOR_CONFIGURATION_OBJECT: 'settings' };
   const herd = useHerd({ ownKubernetes: true, services: false, namespaces: ['b', 'c'], env });
   const key = () => ({ namespace: herd.operatorNamespace, name: 'settings' });
-  const watch = (watched_namespace) =>
-    herd.kube.patch(resources.OperatorConfiguration, key(), { configuration: { kubernetes: { watched_namespace } } });
 
   test('pgherd waits for it, and then watches one, several or all namespaces as it says', async () => {
     const [a, b, c] = await Promise.all(
@@ -88,16 +86,21 @@ describe('from an OperatorConfiguration', () => {
       await herd.idle();
       return Promise.all([a, b, c].map((db) => annotationOf(herd, db, 'from')));
     };
+    // Manifests are served before the watcher has listed the rest, so Ready does not tell that it is through.
+    const watch = async (...namespaces) => {
+      const kubernetes = { watched_namespace: namespaces.join(', ') };
+      await herd.kube.patch(resources.OperatorConfiguration, key(), { configuration: { kubernetes } });
+      await expect.poll(() => pgherd.records().findLast(({ msg }) => msg === 'watching')).toMatchObject({ namespaces });
+    };
     await a.ready();
     expect(await served()).toEqual(['crd', undefined, undefined]);
-    await watch(`${a.namespace}, ${b.namespace}`);
+    await watch(a.namespace, b.namespace);
     await b.ready();
     expect(await served()).toEqual(['crd', 'crd', undefined]);
     await watch('*');
     await c.ready();
 
     await watch(a.namespace);
-    await eventually(() => pgherd.records().filter(({ msg }) => msg === 'watching').length === 4);
     expect(await served()).toEqual(['crd', 'crd', 'crd']);
 
     // A job that comes late, such as a timer's, leaves a namespace alone that is no longer watched.

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { resources } from '../../../shared/kube/resources.ts';
 import { eventually, useHerd } from '../../support/herd.ts';
+import { avoidMidnight } from '../../support/midnight.ts';
 
 const kinds = ['Service', 'StatefulSet', 'PodDisruptionBudget', 'Secret', 'PersistentVolumeClaim'];
 
@@ -71,29 +72,33 @@ describe('with the finalizer', () => {
   });
 
   test("the retention policy removes the data, unless one of Zalando's switches forbids it", async () => {
-    await herd.configure({
-      persistent_volume_claim_retention_policy: 'when_deleted:delete',
-      enable_persistent_volume_claim_deletion: 'false',
-    });
-    await herd.idle();
+    await herd.configure(
+      {
+        persistent_volume_claim_retention_policy: 'when_deleted:delete',
+        enable_persistent_volume_claim_deletion: 'false',
+      },
+      { wait: true },
+    );
     const forbidden = await clusterWithVolume(herd, 'forbidden');
     await forbidden.delete();
     expect(await kindsLeft(herd, forbidden)).toEqual(data);
 
-    await herd.configure({ enable_persistent_volume_claim_deletion: null });
-    await herd.idle();
+    await herd.configure({ enable_persistent_volume_claim_deletion: null }, { wait: true });
     const allowed = await clusterWithVolume(herd, 'allowed');
     await allowed.delete();
     expect(await kindsLeft(herd, allowed)).toEqual([]);
   });
 
   test('delete protection keeps the cluster in service until both annotations match', async () => {
-    await herd.configure({
-      persistent_volume_claim_retention_policy: null,
-      delete_annotation_name_key: 'delete-name',
-      delete_annotation_date_key: 'delete-date',
-    });
-    await herd.idle();
+    await avoidMidnight();
+    await herd.configure(
+      {
+        persistent_volume_claim_retention_policy: null,
+        delete_annotation_name_key: 'delete-name',
+        delete_annotation_date_key: 'delete-date',
+      },
+      { wait: true },
+    );
     const db = await clusterWithVolume(herd, 'guarded', { 'delete-name': 'guarded', 'delete-date': '2020-01-01' });
     await db.delete({ wait: false });
     const { message } = await db.condition('Ready', { status: 'False', reason: 'DeletionProtected' });
@@ -106,8 +111,7 @@ describe('with the finalizer', () => {
   });
 
   test('a protected deletion goes on once the protection is switched off', async () => {
-    await herd.configure({ delete_annotation_name_key: 'delete-name' });
-    await herd.idle();
+    await herd.configure({ delete_annotation_name_key: 'delete-name' }, { wait: true });
     const db = await clusterWithVolume(herd, 'released');
     await db.delete({ wait: false });
     await db.condition('Stalled', { status: 'True', reason: 'DeletionProtected' });
@@ -136,6 +140,7 @@ describe('without the finalizer', () => {
     const successor = await herd.postgresql('recreated', { users: { app: [] } });
     await herd.pgherd.start();
     await successor.ready();
+    await expect.poll(() => kindsLeft(herd, deleted)).toEqual(data);
     await herd.idle();
     expect(await kindsLeft(herd, deleted)).toEqual(data);
     expect((await herd.kube.get(resources.StatefulSet, recreated)).metadata).toMatchObject({
@@ -145,8 +150,7 @@ describe('without the finalizer', () => {
   });
 
   test('an unconfirmed deletion leaves everything running, and reports the orphans', async () => {
-    await herd.configure({ delete_annotation_name_key: 'delete-name' });
-    await herd.idle();
+    await herd.configure({ delete_annotation_name_key: 'delete-name' }, { wait: true });
     const db = await clusterWithVolume(herd, 'orphaned');
     await db.delete();
     await eventually(async () => expect(await herd.kubectl(['get', 'events'])).toMatch(/Warning\s+Orphaned/));

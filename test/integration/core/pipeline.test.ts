@@ -1,6 +1,7 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { keys } from '../../../shared/event-log/keys.ts';
-import { loadFleet, replayFleet } from '../../../shared/event-log/projection.ts';
+import { appending, lastEntryId } from '../../../shared/event-log/log.ts';
+import { loadFleet, replayFleet, trimBefore } from '../../../shared/event-log/projection.ts';
 import { resources } from '../../../shared/kube/resources.ts';
 import { eventually, useHerd } from '../../support/herd.ts';
 import { eventsAfter, followHistory } from '../../support/history.ts';
@@ -58,8 +59,10 @@ describe('in one process', () => {
     await herd.idle();
     const [history, recording] = [await followHistory(herd.redis), herd.record()];
     await db.annotate({ 'pgherd.io/reconcile': 'now' });
+    await expect
+      .poll(history.jobKinds)
+      .toEqual(expect.arrayContaining(['secret-sync', 'service-reconcile', 'workload']));
     await herd.idle();
-    expect(await history.jobKinds()).toEqual(expect.arrayContaining(['secret-sync', 'service-reconcile', 'workload']));
     expect(await recording.kubeWrites()).toEqual([]);
   });
 
@@ -140,11 +143,12 @@ describe('in one process', () => {
 
 describe('as separate processes', () => {
   const herd = useHerd({ services: ['watcher'], env: { PGHERD_HISTORY_EVENTS: '100' } });
+  let dispatcher;
   const leads = (watcher) => watcher.records().some(({ msg }) => msg === 'watching');
 
   test('work waits in the log and the queues until a dispatcher and workers for it come', async () => {
     const db = await herd.postgresql('patient');
-    await herd.start(['dispatcher'], { env: { KUBECONFIG: undefined } });
+    dispatcher = await herd.start(['dispatcher'], { env: { KUBECONFIG: undefined } });
     await herd.start(['worker'], { env: { PGHERD_QUEUES: 'service-reconcile' } });
     await expect.poll(() => serviceOf(herd, 'patient')).toBeDefined();
     expect(await db.secret('postgres')).toBeUndefined();
@@ -164,10 +168,16 @@ describe('as separate processes', () => {
   test('the log is trimmed, and a replay gives the same projection as the snapshots', async () => {
     const [oldest] = await eventsAfter(herd.redis);
     const clusters = await Promise.all(Array.from({ length: 40 }, (_, i) => herd.postgresql(`many-${i}`)));
-    await Promise.all(clusters.map((db) => db.ready()));
+    // One at a time: forty polls would take the API server from the workers.
+    for (const db of clusters) await db.ready();
     await clusters[0].delete();
+    await eventually(async () => !(await loadFleet(herd.redis)).clusters.has(clusters[0].uid));
     await herd.idle();
     await eventually(async () => expect(await herd.redis.xlen(keys.events)).toBeLessThan(150));
+
+    // The watcher still records the children, and a snapshot taken meanwhile would lie past `end`.
+    dispatcher.signal('SIGSTOP');
+    onTestFinished(() => dispatcher.signal('SIGCONT'));
 
     const events = await eventsAfter(herd.redis);
     expect(events[0].id).not.toBe(oldest.id);
@@ -178,10 +188,26 @@ describe('as separate processes', () => {
     expect([...replayed.clusters.keys()].sort()).toEqual(live.map(({ metadata }) => metadata.uid).sort());
   });
 
+  test('a replay that trimming overtakes misses no entry', async () => {
+    const redis = herd.redis.duplicate({ db: 1 });
+    onTestFinished(() => redis.disconnect());
+    const digests = { first: '1', second: '2', third: '3' };
+    for (const [key, digest] of Object.entries(digests))
+      await appending(redis.multi(), { type: 'ConfigChanged', digests: { [key]: digest } }).exec();
+
+    vi.spyOn(redis, 'getBuffer').mockImplementationOnce(async (key) => {
+      const baseBeforeTrimming = await redis.getBuffer(key);
+      await trimBefore(redis, await lastEntryId(redis));
+      return baseBeforeTrimming;
+    });
+    expect((await replayFleet(redis)).config).toEqual(digests);
+  });
+
   test('an entry from a newer release is passed over with a sweep', async () => {
-    const history = await followHistory(herd.redis);
     await herd.redis.xadd(keys.events, '*', 'v2', '{"type":"FromTheFuture"}');
-    await eventually(async () => (await history.jobs()).some(({ cluster }) => cluster.name === 'patient'));
+    // The sweep has more jobs than this log keeps, so they are read from the workers' output.
+    const swept = expect.objectContaining({ cluster: `${herd.namespace}/patient`, event: 'unreadable-event' });
+    await expect.poll(() => herd.processes.flatMap((pgherd) => pgherd.records())).toContainEqual(swept);
     await (await herd.postgresql('afterwards')).ready();
   });
 });

@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { eventually, useHerd } from '../../support/herd.ts';
+import { avoidMidnight } from '../../support/midnight.ts';
 import { daysAgo, requestRotation, roleOf, rotate, userStatus } from './support.ts';
 
 const herd = useHerd({
@@ -31,6 +32,7 @@ describe.each(['su', 'rds'])('as %s', (p) => {
   const create = (name, spec) => herd.external(`${p}-${name}`, spec, { admin });
 
   test("an owner's dated logins share its tables and settings, and stop when the overlap ends", async () => {
+    await avoidMidnight();
     const [app, database] = [`${p}_owner`, `${p}_shop`];
     const cluster = await create('dated', {
       users: { [app]: ['createdb'] },
@@ -135,6 +137,7 @@ describe.each(['su', 'rds'])('as %s', (p) => {
 });
 
 test('the global switch spares owners and ignored users, and the date drives a timer', async () => {
+  await avoidMidnight();
   const cluster = await herd.external('global', {
     users: { plain: [], owner: [], ignored: [], inplace: [] },
     databases: { owned: 'owner' },

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { readReport, recordCompletion } from '../../../shared/event-log/reports.ts';
+import { isIdle } from '../../../shared/queue/backlog.ts';
 import { eventually, useHerd } from '../../support/herd.ts';
 import { findOnPath } from '../../support/on-path.ts';
 import { createPerson, onManifests } from '../../support/people.ts';
@@ -78,6 +79,8 @@ test('rotations and backups are judged by the dates that their jobs last reporte
   expect(await gauges()).toEqual([0, 0, 0]);
   await shop.annotate({ 'pgherd.io/paused': 'true' });
   await shop.condition('Ready', { reason: 'Paused' });
+  // A job from before the pause would report over what follows.
+  await eventually(() => isIdle(herd.redis));
 
   // In place of waiting for days.
   const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000).toISOString();

@@ -102,6 +102,8 @@ test('beside a controller that acts like OpenShift 4.16, 50 reconciles end with 
   );
 
   await (await herd.postgresql('db', {}, { namespace })).ready();
+  // The order of the pull Secrets depends on who comes first.
+  await eventually(async () => (await account(namespace)).metadata.annotations[reference] !== undefined);
   const history = await followHistory(herd.redis);
   for (let round = 1; round <= 50; round++) {
     await define({ metadata: { annotations: { round: String(round) } }, imagePullSecrets: [{ name: 'ours' }] });
