@@ -71,7 +71,7 @@ export async function finishRevocation(
   const { context, session } = roles;
   const { user, published } = holding;
   const problems = await gainPrivilegesOf(roles, logins);
-  await endPooledClients(context, logins);
+  await endPooledClients(context, session, logins);
   problems.push(...(await applyChanges(session, context.perform, [disconnection(logins)])).map(describeFailure));
   problems.push(...(await disconnectOnReplicas(roles, server, logins)));
   for (const problem of problems)
