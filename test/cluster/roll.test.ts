@@ -7,10 +7,9 @@ import { patient, type RunningCluster } from './support/running-cluster.ts';
 import { startWriter } from './support/writer.ts';
 
 // This file runs on Endpoints, Patroni's other store.
-const bed = useBed({ services: ['watcher', 'dispatcher'], config: { kubernetes_use_configmaps: 'false' } });
+const bed = useBed({ config: { kubernetes_use_configmaps: 'false' } });
 const app = { as: 'app', database: 'shop' };
 let db: RunningCluster;
-let worker: Awaited<ReturnType<typeof bed.start>>;
 
 const images = async () => (await db.pods()).map(({ spec }) => spec.containers[0].image);
 const startTimes = async () => {
@@ -23,7 +22,6 @@ const startTimes = async () => {
 };
 
 beforeAll(async () => {
-  worker = await bed.start(['worker']);
   db = await bed.cluster('db', { numberOfInstances: 2, users: { app: [] }, databases: { shop: 'app' } });
   await db.settled();
 });
@@ -38,25 +36,10 @@ test('the cluster keeps its store when the configuration names another', async (
   expect(await db.podUids()).toEqual(uids);
 });
 
-test('a roll makes one switchover and loses no write, though the worker is killed after each step', async () => {
+test('a roll makes one switchover and loses no write', async () => {
   const writer = await startWriter(db, app);
   const [timeline, [oldPrimary, oldReplica]] = await Promise.all([db.timeline(), db.podUids()]);
-  const going = async (uid: string) =>
-    !(await db.pods()).some(({ metadata }) => metadata.uid === uid && !metadata.deletionTimestamp);
-  const template = async () => (await bed.kube.get(resources.StatefulSet, db)).spec.template.spec.containers[0];
-  const steps = [
-    async () => (await template()).image === nextPostgresImage,
-    () => going(oldReplica),
-    async () => (await bed.kube.get(resources.Endpoints, db)).metadata.annotations.leader !== 'db-0',
-    () => going(oldPrimary),
-  ];
-
   await db.patch({ spec: { dockerImage: nextPostgresImage } });
-  for (const taken of steps) {
-    await eventually(taken, { ...patient, interval: 10 });
-    await worker.kill();
-    worker = await bed.start(['worker']);
-  }
 
   expect((await db.rolled([oldPrimary, oldReplica])).primary).toBe('db-1');
   expect(await images()).toEqual([nextPostgresImage, nextPostgresImage]);

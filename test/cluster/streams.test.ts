@@ -1,34 +1,11 @@
-import { expect, test } from 'vitest';
-import { resources } from '../../shared/kube/resources.ts';
+import { describe, expect, test } from 'vitest';
+import { streams } from './crashes/sql-stories.ts';
+import { allStories, useStage } from './crashes/stage.ts';
 import { useBed } from './support/bed.ts';
 import { patient } from './support/running-cluster.ts';
+import { crd, inspectStreams, installStreamCrd, stream } from './support/streams.ts';
 
 const bed = useBed();
-
-const crd = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  metadata: { name: 'fabriceventstreams.zalando.org' },
-  spec: {
-    group: 'zalando.org',
-    scope: 'Namespaced',
-    names: { kind: 'FabricEventStream', plural: 'fabriceventstreams' },
-    versions: [
-      {
-        name: 'v1',
-        served: true,
-        storage: true,
-        schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
-      },
-    ],
-  },
-};
-
-const stream = (applicationId: string, ...tables: string[]) => ({
-  applicationId,
-  database: 'shop',
-  tables: Object.fromEntries(tables.map((table) => [table, { eventType: 'order' }])),
-});
 
 test('a stream gets its publication, slot and FabricEventStream once it can work, and loses them when it goes', async () => {
   await bed.kubectl(['delete', 'crd', crd.metadata.name, '--ignore-not-found']);
@@ -38,19 +15,13 @@ test('a stream gets its publication, slot and FabricEventStream once it can work
     patroni: { slots: { fes_own: { type: 'physical' } } },
     streams: [stream('order-feed', 'outbox'), stream('late', 'public.Later')],
   });
-  const sql = (text: string, as = 'postgres') => db.eventualSql(text, { as, database: 'shop' });
-  const slots = async () =>
-    (await sql('SELECT slot_name FROM pg_replication_slots ORDER BY 1')).map(({ slot_name }) => slot_name);
-  const published = async () =>
-    (await sql('SELECT pubname, tablename FROM pg_publication_tables ORDER BY 1, 2')).map(Object.values);
-  const eventStreams = () => bed.kube.list(resources.FabricEventStream, { namespace: bed.namespace });
-  const applications = async () => (await eventStreams()).map(({ spec }) => spec.applicationId).sort();
+  const { sql, slots, published, eventStreams, applications } = inspectStreams(bed, db);
 
   await sql('CREATE TABLE outbox (id int PRIMARY KEY); CREATE TABLE second (id int PRIMARY KEY)', 'app');
   await db.condition('StreamsReady', { reason: 'NoStreamCRD' });
   await expect.poll(slots, patient).toEqual(['fes_own']);
 
-  await bed.kubectl(['apply', '--filename', '-'], JSON.stringify(crd));
+  await installStreamCrd(bed);
   await expect.poll(applications, patient).toEqual(['order-feed']);
   await db.condition('StreamsReady', {
     reason: 'NotPublished',
@@ -68,7 +39,7 @@ test('a stream gets its publication, slot and FabricEventStream once it can work
   await sql('CREATE TABLE "Later" (id int PRIMARY KEY)', 'app');
   await db.patch({ spec: { streams: [stream('order-feed', 'outbox', 'second'), stream('late', 'public.Later')] } });
   await expect.poll(applications, patient).toEqual(['late', 'order-feed']);
-  expect(await published()).toEqual([
+  await expect.poll(published, patient).toEqual([
     ['fes_shop_late', 'Later'],
     ['fes_shop_order_feed', 'outbox'],
     ['fes_shop_order_feed', 'second'],
@@ -88,4 +59,10 @@ test('a stream gets its publication, slot and FabricEventStream once it can work
   await expect.poll(applications, patient).toEqual([]);
   await expect.poll(published, patient).toEqual([]);
   await expect.poll(slots, patient).toEqual(['fes_own']);
+});
+
+// It cannot run beside the test above, which needs the CRD to be absent.
+describe.runIf(allStories)('with a crash after each side effect', () => {
+  const play = useStage({ numberOfInstances: 1 });
+  test(streams.name, () => play(streams));
 });

@@ -3,6 +3,7 @@ import pg from 'pg';
 import { createPostgres, type PostgresOptions } from '../../services/sandbox/postgres.ts';
 import { installPrograms } from '../../services/sandbox/programs.ts';
 import { Server } from '../../shared/postgres/server.ts';
+import { writesSql } from './sql-writes.ts';
 
 export interface Login {
   username: string;
@@ -22,15 +23,12 @@ export type TestPostgres = Awaited<ReturnType<typeof startPostgres>>;
 const version = process.env.TEST_POSTGRES_VERSION;
 const testApplication = 'test';
 const logEntry = /^@\[(.*?)\] LOG: {2}(?:statement|execute [^:]*): (.*(?:\n\t.*)*)/gm;
-const write = /(^|;)\s*(alter|comment|create|delete|do|drop|grant|insert|reassign|revoke|security|truncate|update)\b/i;
 
 /** The statements of clients other than the test in a part of the server's log. A batch is one entry. */
 export function statementsIn(log: string) {
   const entries = [...log.matchAll(logEntry)];
   return entries.filter(([, application]) => application !== testApplication).map(([, , text = '']) => text);
 }
-
-export const writesSql = (statement: string) => write.test(statement);
 
 /** PostgreSQL that logs every statement, apart from those that the test itself sends as the superuser. */
 export async function startPostgres({ settings, ...options }: PostgresOptions) {

@@ -1,5 +1,5 @@
 import { keys } from '../../../shared/event-log/keys.ts';
-import { writesSql } from '../../support/postgres.ts';
+import { nameSqlEffect } from '../../support/sql-writes.ts';
 import type { Stack } from './stack.ts';
 
 export interface Victim {
@@ -46,17 +46,14 @@ export class Gate {
     return true;
   }
 
-  /** The driver sends each batch as one simple query, and waits for its answer. */
+  /** The driver waits for each answer, so a chunk is one message. */
   async *#filterSql(sent: AsyncIterable<Buffer>) {
     // A statement inside a victim's database need not name the victim, but the connection's first message does.
     let startup: string | undefined;
     for await (const chunk of sent) {
       const sql = chunk.toString('utf8', 5);
       startup ??= sql;
-      const isWrite =
-        chunk.toString('latin1', 0, 1) === 'Q' && (writesSql(sql) || sql.includes('pg_terminate_backend'));
-      const opening = sql.match(/^\s*\w+( \w+)?/)?.[0].trim();
-      if (!this.#admit(startup + sql, isWrite ? `SQL ${opening}` : undefined)) throw new Error('crashed');
+      if (!this.#admit(startup + sql, nameSqlEffect(chunk))) throw new Error('crashed');
       yield chunk;
     }
   }
