@@ -19,7 +19,7 @@ const annotationPath = (key: string) => `/metadata/annotations/${key.replace('/'
 const serviceWrites = (writes: string[]) => writes.filter((write) => write.includes('/services/'));
 
 test.concurrent('a webhook that overrides a field is reported and not fought, and the field follows once it goes', async (context) => {
-  const { stack, shop, expect } = await converged(context, { config: { repair_period: '1s' } });
+  const { stack, shop, expect } = await converged(context, { config: { repair_period: '2s' } });
   const remove = await startWebhook(stack, () => [
     { op: 'add', path: annotationPath(serviceKey), value: randomUUID() },
   ]);
@@ -31,9 +31,11 @@ test.concurrent('a webhook that overrides a field is reported and not fought, an
   });
 
   await stack.idle();
-  const writes = stack.observer.followWrites();
-  await sleep(4000);
-  expect(await writes()).toEqual([]);
+  // Each look at the Service ends in a dry run.
+  let trials = 0;
+  stack.kubeProxy.intercept(({ method, isWrite }) => void (method === 'PATCH' && !isWrite && trials++));
+  await stack.observer.expectNoWrites(() => eventually(() => trials >= 2).then(() => stack.idle()));
+  expect(stack.observer.violations).toEqual([]);
 
   await remove();
   expect(await stack.observer.atRest()).toEqual([]);
@@ -90,12 +92,11 @@ test.concurrent('in a terminating namespace the refusals are shown, credentials 
     resources.Namespace,
     (await stack.kube.get(resources.Namespace, { name: stack.namespace })).metadata,
   );
+  // The API server takes a moment to learn of it.
+  const tryCreating = () => stack.kube.create(resources.ConfigMap, { metadata: shop.key }, { dryRun: true });
+  await eventually(() => expect(tryCreating()).rejects.toThrow('is being terminated'));
   // No controller empties it here, so the test does, in the least helpful order.
-  await eventually(async () => {
-    await deleteChild(shop, resources.Service);
-    await stack.idle();
-    return !(await stack.kube.get(resources.Service, shop.key));
-  });
+  await deleteChild(shop, resources.Service);
   await toggleUser(shop, shop.role('late'));
   const message = expect.stringContaining('is being terminated');
   await shop.cluster.condition('ServicesReady', { status: 'False', message });

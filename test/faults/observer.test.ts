@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { test } from 'vitest';
 import { lockMs } from '../../shared/queue/consumer.ts';
+import { eventually } from '../support/eventually.ts';
 import { annotateAll, annotateService, rotate, toggleUser } from './support/edits.ts';
-import { holdRequest, holdRoles, holdStatement } from './support/holds.ts';
+import { holdRequest, holdRoles, holdStatement, wakeAndStop } from './support/holds.ts';
 import { beginWith, mutatedBuild } from './support/mutation.ts';
 import { startStack } from './support/stack.ts';
 import { externalTenant, managedTenant } from './support/tenant.ts';
@@ -15,7 +16,8 @@ const rotateFixed = (tenant) => rotate(tenant, tenant.role('fixed'));
 async function tryLoginsAt(hold, tenant) {
   await rotateFixed(tenant);
   await hold.reached();
-  await tenant.stack.observer.tryLogins();
+  // Trying every tenant could outlast pgherd's patience with the held call.
+  await tenant.stack.observer.tryLogins([tenant]);
   await hold.release();
 }
 
@@ -31,7 +33,13 @@ const mutants = [
   },
   {
     without: 'retries',
-    mutations: [beginWith('nextRun', 'return')],
+    // The tenant's creation keeps them, since it may need one on a starved machine.
+    mutations: [
+      [
+        'nextRun(ending, ticket.attempt)',
+        'JSON.stringify(manifest?.metadata.annotations)?.includes("rotate") ? null : $&',
+      ],
+    ],
     async provoke(tenant) {
       await tenant.stack.postgres.stop();
       await rotateFixed(tenant);
@@ -134,11 +142,11 @@ async function overtake(tenant, hold, change, next = change) {
   await stack.observer.converged();
   await next(tenant);
   await stack.observer.converged();
-  await stack.idle();
+  await stack.observer.rested();
   return frozen;
 }
 
-/** Protections from a worker that comes late. Once it is woken, only its orderly end shows that its jobs are over. */
+/** Protections from a worker that comes late. */
 const lateMutants = [
   {
     without: 'the advisory lock',
@@ -163,7 +171,7 @@ const lateMutants = [
       const frozen = await overtake(tenant, hold, rotateFixed);
       // The successor would soon give the role whatever password the Secret holds.
       const repair = await holdRoles(tenant.stack);
-      hold.release();
+      await hold.release();
       await frozen.stop();
       await tenant.stack.observer.tryLogins();
       await repair.release();
@@ -179,8 +187,8 @@ const lateMutants = [
         // The fence trusts a job that is younger than this.
         await Promise.all([tenant.delete(), sleep(lockMs / 2)]);
       });
-      hold.release();
-      await frozen.stop();
+      await hold.release();
+      await wakeAndStop(frozen);
     },
     caught: { edits: ['the presence of its Service'] },
   },
@@ -191,8 +199,8 @@ const lateMutants = [
       const hold = holdRequest(tenant.stack, 'GET', `services/${tenant.name}`);
       // An annotation makes no new generation, so the fence lets this write through.
       const frozen = await overtake(tenant, hold, annotateAll);
-      hold.release();
-      await frozen.stop();
+      await hold.release();
+      await wakeAndStop(frozen);
     },
     caught: { edits: ['the inherited annotation of the Service'] },
   },
@@ -208,8 +216,17 @@ async function provoked(stack, { tenant: define = externalTenant, provoke }, nam
   const tenant = await define(stack, name).create();
   await stack.observer.converged();
   await stack.observer.bystanders.surround(tenant);
-  await stack.idle();
+  await stack.observer.rested();
   await provoke(tenant);
+}
+
+function expectCaught({ expect }, violations, { caught }) {
+  for (const [invariant, messages] of Object.entries(caught)) {
+    for (const text of messages) {
+      const message = text instanceof RegExp ? expect.stringMatching(text) : expect.stringContaining(text);
+      expect(violations).toContainEqual(expect.objectContaining({ invariant, message }));
+    }
+  }
 }
 
 test.concurrent.for(groups)(
@@ -230,16 +247,9 @@ test.concurrent.for(allMutants)('the observer catches a build without $without',
     script: await mutatedBuild(mutant.mutations),
   });
   await provoked(stack, mutant, 'mutant');
-  // These are violated by waiting in vain, which need not take long here.
+  // These are violated by waiting in vain, which need not take long once the harm shows and the jobs have ended.
   const inVain = 'edits' in mutant.caught || 'strays' in mutant.caught || mutant.lasting;
+  if (inVain) await eventually(async () => expectCaught(context, await stack.observer.differences(), mutant));
   await stack.idle().catch(() => {});
-  const violations = await stack.observer.atRest({ timeout: inVain ? 3000 : undefined, reconcile: true });
-
-  const { expect } = context;
-  for (const [invariant, messages] of Object.entries(mutant.caught)) {
-    for (const text of messages) {
-      const message = text instanceof RegExp ? expect.stringMatching(text) : expect.stringContaining(text);
-      expect(violations).toContainEqual(expect.objectContaining({ invariant, message }));
-    }
-  }
+  expectCaught(context, await stack.observer.atRest({ timeout: inVain ? 3000 : undefined, reconcile: true }), mutant);
 });

@@ -8,9 +8,9 @@ import { lastEntryId } from '../../shared/event-log/log.ts';
 import { resources } from '../../shared/kube/resources.ts';
 import { Queues } from '../../shared/queue/queues.ts';
 import { eventually } from '../support/eventually.ts';
-import { followHistory } from '../support/history.ts';
+import { eventsAfter, followHistory } from '../support/history.ts';
 import { annotateAll, annotateService, deleteChild, rotate } from './support/edits.ts';
-import { holdRequest } from './support/holds.ts';
+import { holdRequest, wakeAndStop } from './support/holds.ts';
 import { skewedBy, startStack } from './support/stack.ts';
 import { externalTenant, managedTenant } from './support/tenant.ts';
 
@@ -57,11 +57,8 @@ test.concurrent('a worker that wakes after later rotations, edits and a deletion
   await stack.observer.converged();
   const latest = await credentialsOf([staging, fixed, dated]);
 
-  for (const hold of holds) hold.release();
-  await sleep(500);
-  frozen.signal('SIGCONT');
-  // Its jobs are unknown to Redis by now, so only its orderly end shows that they are over.
-  await frozen.stop();
+  await Promise.all(holds.map((hold) => hold.release()));
+  await wakeAndStop(frozen);
   await stack.observer.tryLogins();
   context.expect(await stack.observer.atRest()).toEqual([]);
   context.expect(await credentialsOf([staging, fixed, dated])).toEqual(latest);
@@ -73,11 +70,14 @@ test.concurrent('a job that outlives its lock in a flush does not have the last 
   const hold = holdRequest(stack, 'GET', 'services/shop');
   await annotateAll(shop);
   await hold.reached();
+  const lost = (await eventsAfter(stack.redis)).map(({ id }) => id);
   await stack.redis.flushall();
   await annotateAll(shop);
   await stack.observer.converged();
-  hold.release();
-  await stack.idle();
+  await hold.release();
+  // No queue knows of the job any more, so only its entry in the log shows that it is over.
+  const isItsEntry = ({ job, cause }) => job === 'service-reconcile' && lost.includes(cause);
+  await eventually(async () => (await eventsAfter(stack.redis)).some(isItsEntry));
   context.expect(await stack.observer.atRest()).toEqual([]);
 });
 
@@ -91,7 +91,7 @@ test.concurrent('a job that is under way when its manifest is deleted leaves no 
   const history = await followHistory(stack.redis);
   await shop.delete();
   await eventually(async () => (await history.jobKinds()).includes('deletion'));
-  hold.release();
+  await hold.release();
   await stack.idle();
   context.expect(await stack.observer.atRest()).toEqual([]);
   await eventually(async () => context.expect(await stack.redis.exists(keys.reports(cluster.uid))).toBe(0));
@@ -153,7 +153,7 @@ test.concurrent.for([
   // What the replica has missed cannot work until pgherd has looked again.
   for (const tenant of [midway, finished]) for (const user of tenant.users) tenant.excused.add(user);
   await failOver();
-  hold.release();
+  await hold.release();
   context.expect(await stack.observer.atRest({ reconcile: true })).toEqual([]);
 });
 
@@ -182,9 +182,11 @@ test.concurrent.for([
 test.concurrent('watchers whose clocks are an hour apart take the Lease from each other only once it has expired', async (context) => {
   const stack = await startStack(context, { processes: [['dispatcher', 'worker']] });
   const claims: { holder: string; at: number }[] = [];
-  stack.kubeProxy.intercept(({ method, path, body }) => {
-    if (method !== 'GET' && path.includes('/leases'))
-      claims.push({ holder: JSON.parse(body).spec.holderIdentity, at: performance.now() });
+  stack.kubeProxy.intercept(({ method, path, body, answered }) => {
+    if (method === 'GET' || !path.includes('/leases')) return;
+    const claim = { holder: JSON.parse(body).spec.holderIdentity, at: performance.now() };
+    // One that a kill cuts short may never be stored, and then the standby rightly counts from the one before.
+    void answered.then((status) => status < 300 && claims.push(claim));
   });
   const behind = await stack.start(['watcher'], { env: skewedBy(-1_800_000) });
   const [shop] = await external(stack, 'shop');

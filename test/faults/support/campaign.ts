@@ -30,8 +30,7 @@ export async function populate(stack: Stack) {
   if (!(await stack.observer.converged())) return;
   for (const tenant of tenants) await stack.observer.bystanders.surround(tenant);
   // A claim gets its labels when its pod appears, and here none does.
-  await Promise.all(tenants.map((tenant) => tenant.annotate({ 'pgherd.io/reconcile': 'surrounded' })));
-  await stack.idle();
+  await stack.observer.reconcileAll();
 }
 
 /** Edits and damage, over a few seconds. Returns the number of edits. */

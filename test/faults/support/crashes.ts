@@ -28,7 +28,8 @@ export interface Crash {
 
 /** Jobs that run side by side wake each other and collide more or less often, so these writes come and go. */
 const occasional = [
-  /^Redis /,
+  // A deletion's first run is always logged.
+  /^Redis (?!record deletion #1$)/,
   // Another status on the way, or another try after a conflict.
   /^(PUT|PATCH|DELETE|POST secrets) .*#(?!1$)/,
   // These tell of a status on the way.
@@ -90,7 +91,7 @@ export async function startTheatre(context, options: StackOptions = {}) {
     const withPast = existing.filter(({ story }) => story.prepare);
     await Promise.all(withPast.map(({ story, tenant }) => story.prepare?.(tenant)));
     await untilStoppedOrDone(withPast);
-    await stack.idle();
+    await stack.observer.rested();
 
     for (const group of groupsOf(parts)) {
       for (const { tenant, victim } of group) gate.victims.set(tenant.name, victim);

@@ -1,19 +1,30 @@
 import { eventually } from '../../support/eventually.ts';
+import type { Pgherd } from '../../support/pgherd.ts';
+import type { Call } from './kube-proxy.ts';
 import type { Stack } from './stack.ts';
 
-/** Keeps pgherd's first matching request on its way until `release`. `reached` resolves once it is there. */
+/**
+ * Keeps pgherd's first matching request on its way. `reached` resolves once it is there, and `release` once the API
+ * server has answered it.
+ */
 export function holdRequest({ kubeProxy }: Stack, method: string, text: string) {
   let release = () => {};
-  let isReached = false;
+  let held: Call | undefined;
   const released = new Promise<undefined>((resolve) => {
     release = () => resolve(undefined);
   });
   kubeProxy.intercept((call) => {
-    if (isReached || call.method !== method || !(call.path + call.body).includes(text)) return undefined;
-    isReached = true;
+    if (held || call.method !== method || !(call.path + call.body).includes(text)) return undefined;
+    held = call;
     return released;
   });
-  return { reached: () => eventually(() => isReached), release };
+  return {
+    reached: () => eventually(() => held !== undefined),
+    async release() {
+      release();
+      await held?.answered;
+    },
+  };
 }
 
 /**
@@ -53,4 +64,12 @@ export async function holdRoles({ postgres }: Stack) {
     reached: () => eventually(async () => (await postgres.sql(waiting)).length > 0),
     release: () => session.end(),
   };
+}
+
+/** Wakes a frozen worker and lets its jobs end. Redis has forgotten them, so only an orderly stop shows that they have. */
+export async function wakeAndStop(frozen: Pgherd) {
+  frozen.signal('SIGCONT');
+  // The freeze may have cost it its connection to Redis, and without one it does not wait for its jobs.
+  await frozen.start();
+  await frozen.stop();
 }

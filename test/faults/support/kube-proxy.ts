@@ -14,6 +14,8 @@ export interface Call {
   authorization: string | undefined;
   isWatch: boolean;
   isWrite: boolean;
+  /** The API server's status, once it is known. Undefined if the call was refused here, or got no answer. */
+  answered: Promise<number | undefined>;
 }
 
 /** Answers in the API server's place with an HTTP status, or lets the call pass. It may take its time. */
@@ -77,15 +79,27 @@ export class KubeProxy {
       if (!response.writableFinished) gone.abort();
     });
 
+    let settle = (_status?: number) => {};
+    const answered = new Promise<number | undefined>((resolve) => {
+      settle = resolve;
+    });
+    const call = { method, path, body, authorization: headers.authorization, isWatch, isWrite, answered };
     for (const interceptor of this.#interceptors) {
-      const code = await interceptor({ method, path, body, authorization: headers.authorization, isWatch, isWrite });
-      if (code) return refuse(response, code, isWatch);
+      const code = await interceptor(call);
+      if (!code) continue;
+      settle();
+      return refuse(response, code, isWatch);
     }
     if (isWatch) this.#watches.add(response);
     // A write that has left its sender arrives, even if the sender has died since.
     const signal = isWrite ? undefined : gone.signal;
     const agent = isWatch ? this.#watchAgent : this.#agent;
-    const answer = await agent.request({ origin: this.#origin, path: url, method, headers, body, signal });
+    const answering = agent.request({ origin: this.#origin, path: url, method, headers, body, signal });
+    answering.then(
+      ({ statusCode }) => settle(statusCode),
+      () => settle(),
+    );
+    const answer = await answering;
     response.writeHead(answer.statusCode, answer.headers).flushHeaders();
     await pipeline(answer.body, response);
   }

@@ -57,6 +57,7 @@ function* ofWorkload({ name, spec }: Tenant, snapshot: Snapshot): Generator<Comp
 
 function* ofServer(tenant: Tenant, snapshot: Snapshot): Generator<Comparison> {
   const { spec } = tenant;
+  const { metadata, status } = snapshot.ExternalPostgres.get(tenant.name) ?? {};
   for (const user of tenant.known) {
     const role = snapshot.roles.get(user);
     if (!tenant.users.includes(user)) {
@@ -67,6 +68,9 @@ function* ofServer(tenant: Tenant, snapshot: Snapshot): Generator<Comparison> {
     yield [`the limit of ${user}`, role?.connectionLimit, spec.userOptions?.[user]?.connectionLimit ?? -1];
     const { password } = decodeSecret(snapshot.Secret.get(tenant.secretName(user)));
     yield [`the password of ${user}`, password === tenant.outdated.get(user) ? 'the old one' : 'new', 'new'];
+    // A new password may be the work of an earlier request.
+    const answered = status?.users?.find(({ name }) => name === user)?.request?.value;
+    yield [`the last request done for ${user}`, answered, metadata?.annotations?.[`rotate.pgherd.io/${user}`]];
     for (const namespace of spec.userOptions?.[user]?.secret?.copyTo ?? []) {
       const copy = decodeSecret(snapshot.secretsIn.get(namespace).get(tenant.secretName(user)));
       yield [`the copy for ${user}`, password && copy.password === password ? 'current' : 'behind', 'current'];

@@ -3,6 +3,7 @@ import { createReadStream, statSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pino } from 'pino';
+import { isManifestEvent } from '../../../../shared/contract/events.ts';
 import { resources } from '../../../../shared/kube/resources.ts';
 import { listAndWatch } from '../../../../shared/kube/watch.ts';
 import { eventually } from '../../../support/eventually.ts';
@@ -16,6 +17,7 @@ import { Bystanders } from './bystanders.ts';
 import { missingEffects, unfinishedConditions } from './effects.ts';
 import { Leaks } from './leaks.ts';
 import { isRefused } from './logins.ts';
+import { hasPlans } from './plans.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 import { strays } from './strays.ts';
 import type { Violation } from './violation.ts';
@@ -92,13 +94,50 @@ export class Observer {
     // A job that a dead worker left may still run, and what it does must converge as well.
     if ((await this.converged(timeout)) && (await this.#settled(timeout))) {
       for (const tenant of this.#stack.tenants) tenant.excused.clear();
-      await this.#expectNoWrites(reconcile);
+      // Running every job once more also shows work that was left undone where no check looks.
+      const { troubled } = await this.expectNoWrites(() => (reconcile ? this.reconcileAll() : sleep(quietMs)));
+      if (troubled) await this.converged();
     }
     const crashed = this.#stack.processes.find(({ exitCode }) => exitCode);
     if (crashed) throw crashed.failure('has crashed by itself');
     for (const place of await this.#leaks.find()) this.#note('leaks', `${place} shows a password`);
     for (const what of await this.bystanders.changed()) this.#note('foreign', `${what} has changed`);
     return this.violations;
+  }
+
+  /** Waits until no job waits, runs, or is about to. */
+  async rested(timeout = 120_000) {
+    const rests = async () => {
+      if (await hasPlans(this.#stack)) return false;
+      await this.#stack.idle(timeout);
+      return !(await hasPlans(this.#stack));
+    };
+    await eventually(rests, { timeout, interval: 250 });
+  }
+
+  /** Has every job run once more, and waits for their end. */
+  async reconcileAll() {
+    const history = await followHistory(this.#stack.redis);
+    const asked = this.#stack.tenants.filter(({ cluster }) => cluster);
+    await Promise.all(asked.map((tenant) => tenant.annotate({ 'pgherd.io/reconcile': randomUUID() })));
+    const allLogged = async () => {
+      const logged = new Set((await history.events()).filter(isManifestEvent).map(({ cluster }) => cluster.name));
+      return asked.every(({ name }) => logged.has(name));
+    };
+    await eventually(allLogged, { interval: 250 });
+    await this.rested(180_000);
+  }
+
+  /** What pgherd writes until `meanwhile` ends is a violation. */
+  async expectNoWrites(meanwhile: () => Promise<unknown>) {
+    const history = await followHistory(this.#stack.redis);
+    const writes = this.followWrites();
+    await meanwhile();
+    const made = await writes();
+    // On a starved machine a job can miss a deadline, and is then right to say so.
+    const troubled = (await history.jobs()).some(({ state }) => state !== 'done');
+    for (const write of made) if (!(troubled && /\/(status|events)$/.test(write))) this.#note('rest', write);
+    return { troubled };
   }
 
   /** What pgherd writes from now on, to Kubernetes and to PostgreSQL. */
@@ -129,26 +168,12 @@ export class Observer {
 
   async #settled(timeout: number) {
     try {
-      await this.#stack.idle(timeout);
+      await this.rested(timeout);
     } catch {
       this.#note('rest', 'the jobs never end');
       return false;
     }
     return this.converged(timeout);
-  }
-
-  /** With `reconcile` every job runs once more, which also shows work that was left undone where no check looks. */
-  async #expectNoWrites(reconcile: boolean) {
-    const history = await followHistory(this.#stack.redis);
-    const writes = this.followWrites();
-    const asked = reconcile ? this.#stack.tenants.filter(({ cluster }) => cluster) : [];
-    await Promise.all(asked.map((tenant) => tenant.annotate({ 'pgherd.io/reconcile': randomUUID() })));
-    await (reconcile ? this.#stack.idle(180_000) : sleep(quietMs));
-    const made = await writes();
-    // On a starved machine a job can miss a deadline, and is then right to say so.
-    const troubled = (await history.jobs()).some(({ state }) => state !== 'done');
-    for (const write of made) if (!(troubled && /\/(status|events)$/.test(write))) this.#note('rest', write);
-    if (troubled) await this.converged();
   }
 
   async #refusedLogins(tenant: Tenant, snapshot: Snapshot) {

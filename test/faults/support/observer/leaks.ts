@@ -4,6 +4,7 @@ import { gunzipSync } from 'node:zlib';
 import pLimit from 'p-limit';
 import { resources } from '../../../../shared/kube/resources.ts';
 import { queueNames } from '../../../../shared/queue/queues.ts';
+import { eventually } from '../../../support/eventually.ts';
 import { decodeSecret } from '../../../support/test-cluster.ts';
 import type { Stack } from '../stack.ts';
 import type { Tenant } from '../tenant.ts';
@@ -89,12 +90,14 @@ export class Leaks {
     return added.toString();
   }
 
+  /** The others can finish the work before a process that a fault has hit serves again. */
   #fetch(url: string) {
-    return this.#inTurn(async () => {
+    const read = async () => {
       const response = await fetch(url, { headers: { authorization: `Bearer ${this.#stack.api.token}` } });
       if (!response.ok) throw new Error(`${url} answered ${response.status}`);
       return response.text();
-    });
+    };
+    return this.#inTurn(() => eventually(read, { interval: 250 }));
   }
 
   async #readRedis() {

@@ -18,6 +18,8 @@ export async function isRefused(tenant: Tenant, user: string): Promise<boolean> 
   const staged = JSON.parse(pending['credentials.json'] ?? '[]').map(({ credential }) => credential);
   const successor = staged.find((credential) => credential.username === username && credential.password !== password);
   if (successor && (await postgres.canLogIn(successor))) return false;
+  // A change that cannot be published is taken back, which may have happened between the two tries.
+  if (successor && (await postgres.canLogIn({ username, password }))) return false;
   const unchanged = decodeSecret(await read(tenant.secretName(user))).password === password;
   return unchanged && tenant.users.includes(user) && !tenant.excused.has(user);
 }
