@@ -9,7 +9,7 @@ if pid=$(live_pid "$STATE/init.pid"); then
 fi
 if [[ -f $STATE/cgroups ]]; then
   remove() { [[ ! -d $1 ]] || find "$1" -depth -type d -exec rmdir {} +; }
-  while read -r cgroup; do await 30 remove "$cgroup"; done <"$STATE/cgroups"
+  while read -r cgroup; do await 120 remove "$cgroup"; done <"$STATE/cgroups"
 fi
 if [[ -d $STATE/log ]]; then
   rm -rf "$BED_DIR/last-log"

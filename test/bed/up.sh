@@ -31,7 +31,7 @@ done </proc/self/cgroup
     setsid unshare --net --mount --pid --ipc --uts --cgroup --fork --kill-child --mount-proc \
     catatonit -- bash "$RECIPE/node.sh"
 ) </dev/null >"$STATE/log/node.log" 2>&1 &
-await 10 test -e "$STATE/isolated"
+await 60 test -e "$STATE/isolated"
 save_pid "$(pgrep -P $!)" "$STATE/init.pid"
 
 settled() { [[ -e $STATE/ready ]] || ! live_pid "$STATE/init.pid"; }

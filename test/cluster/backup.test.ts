@@ -56,7 +56,7 @@ test("the CronJob's dump restores into another cluster, and status has the time 
     ['exec', '-i', 'copy-0', '--', 'psql', '--quiet', '--username=postgres'],
     gunzipSync(body).toString(),
   );
-  const restored = await copy.sql('SELECT count(*)::int FROM orders', {
+  const restored = await copy.eventualSql('SELECT count(*)::int FROM orders', {
     as: await db.credential('app'),
     database: 'shop',
   });

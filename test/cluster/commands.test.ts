@@ -23,7 +23,8 @@ test('pgherd switchover returns when the replica leads, and the members show eve
     new RegExp(`${candidate} +primary +running`),
   );
   const { token } = await createPerson(bed, 'viewer', { [bed.namespace]: [onManifests('list')] });
-  expect((await callHttp(`${bed.pgherd.url}/api/fleet`, { token })).json.items).toMatchObject([{ members: 2 }]);
+  const fleet = async () => (await callHttp(`${bed.pgherd.url}/api/fleet`, { token })).json.items;
+  await expect.poll(fleet).toMatchObject([{ members: 2 }]);
 });
 
 // The pod stands for a dashboard that runs beside the test, which takes a node that shares the test's network.

@@ -121,12 +121,14 @@ test('when the primary dies a replica takes over, writes resume, and a password 
   await eventually(async () => expect((await db.status()).primary).toBe('db-1'), patient);
   const { status } = await db.pod('db-1');
   await db.eventualSql('SELECT 1', { as: missed, host: status.podIP });
-  expect((await db.pods()).map(({ metadata }) => metadata.labels['spilo-role'])).toEqual(['master', 'master']);
+  await expect
+    .poll(async () => (await db.pods()).map(({ metadata }) => metadata.labels['spilo-role']))
+    .toEqual(['master', 'master']);
 
   await bed.kubectl(['delete', 'pod', 'db-0', '--grace-period=1']);
   await writer.stop();
   await expect
-    .poll(async () => (await db.settled()).members.map(({ state }) => state))
+    .poll(async () => (await db.settled()).members.map(({ state }) => state), patient)
     .toEqual(['streaming', 'running']);
 });
 

@@ -38,7 +38,10 @@ test('the restricted preset passes admission, with TLS, a sidecar and an init co
     ],
     sidecars: [{ name: 'idle', image: image('busybox'), args: ['sh', '-c', 'trap exit TERM; sleep 9999 & wait'] }],
   };
-  const db = await bed.cluster('db', spec, { namespace });
+  // Tries that come before the pods' account would use up the StatefulSet's quick ones, which pgherd counts.
+  const db = await bed.cluster('db', { ...spec, numberOfInstances: 0 }, { namespace });
+  await db.ready();
+  await db.patch({ spec: { numberOfInstances: 1 } });
   await db.condition('Stalled', { reason: 'PodRefused', message: expect.stringContaining('violates PodSecurity') });
 
   await db.patch({ spec: { podSecurity: 'restricted' } });

@@ -5,7 +5,7 @@ import { rotate } from '../integration/credentials/support.ts';
 import { eventually } from '../support/herd.ts';
 import { useBed } from './support/bed.ts';
 import { image } from './support/images.ts';
-import { patient, type RunningCluster } from './support/running-cluster.ts';
+import { hasty, patient, type RunningCluster } from './support/running-cluster.ts';
 
 const bed = useBed({ config: { connection_pooler_image: image('pooler') } });
 const pooled = { service: 'db-pooler', database: 'shop' };
@@ -100,6 +100,10 @@ test("a new password for the pooler's own role rolls its pods, and clients go on
 
   await expect(db.sql('SELECT', { as: replaced })).rejects.toThrow(refused);
   for (const { status } of await poolerPods()) await db.sql('SELECT', { ...pooled, host: status.podIP, as: 'app' });
+  // The Service picks a pod at random, and forgets the old ones with a delay.
+  await eventually(async () => {
+    for (let count = 0; count < 12; count++) await db.sql('SELECT', { ...pooled, ...hasty, as: 'app' });
+  }, patient);
   expect(await db.podUids()).toEqual(databasePods);
 });
 

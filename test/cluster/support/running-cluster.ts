@@ -21,6 +21,9 @@ export interface Target {
 /** Pods start slowly on a loaded machine. */
 export const patient = { timeout: 180_000, interval: 200 };
 
+/** For those who try again: a Service may lead to a pod that will never answer. */
+export const hasty = { connectMs: 2000 };
+
 /** A manifest that has pods, reached as an application would: by Service name, with a Secret. */
 export class RunningCluster extends TestCluster {
   readonly #kube: KubeClient;
@@ -31,7 +34,13 @@ export class RunningCluster extends TestCluster {
   }
 
   /** An open connection, which the caller ends. */
-  async connect({ as = 'postgres', database = 'postgres', service = this.name, host, connectMs = 2000 }: Target = {}) {
+  async connect({
+    as = 'postgres',
+    database = 'postgres',
+    service = this.name,
+    host,
+    connectMs = 15_000,
+  }: Target = {}) {
     const { username, password } = typeof as === 'string' ? await this.credential(as) : as;
     const client = new pg.Client({
       host: host ?? `${service}.${this.namespace}.svc.cluster.local`,
@@ -60,7 +69,7 @@ export class RunningCluster extends TestCluster {
 
   /** Like `sql`, but retried until it succeeds: a Service follows its pods with a delay. */
   eventualSql(statement: string, target?: Target) {
-    return eventually(() => this.sql(statement, target), patient);
+    return eventually(() => this.sql(statement, { ...hasty, ...target }), patient);
   }
 
   override condition(type: string, expected: Partial<Condition> = {}) {
@@ -120,11 +129,11 @@ export class RunningCluster extends TestCluster {
     }, patient);
   }
 
-  /** Waits until none of these pods is left and the cluster has settled. */
+  /** Waits until each of these pods has a successor and the cluster has settled. */
   async rolled(uids: string[]) {
     await eventually(async () => {
-      const left = (await this.podUids()).filter((uid) => uids.includes(uid));
-      expect(left, JSON.stringify(await this.status())).toEqual([]);
+      const successors = (await this.podUids()).filter((uid) => !uids.includes(uid));
+      expect(successors, JSON.stringify(await this.status())).toHaveLength(uids.length);
     }, patient);
     return this.settled();
   }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { eventually } from '../../support/eventually.ts';
-import { patient, type RunningCluster, type Target } from './running-cluster.ts';
+import { hasty, patient, type RunningCluster, type Target } from './running-cluster.ts';
 
 /** An application that inserts numbers without pause, and reconnects when it has to. */
 export async function startWriter(cluster: RunningCluster, target?: Target) {
@@ -12,7 +12,7 @@ export async function startWriter(cluster: RunningCluster, target?: Target) {
   let stopped = false;
 
   async function writeUntilCutOff() {
-    const client = await cluster.connect(target);
+    const client = await cluster.connect({ ...hasty, ...target });
     try {
       while (!stopped) {
         await client.query(`INSERT INTO ${table} VALUES (${++next})`);
