@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { request } from 'undici';
 import { withToken } from '../../shared/kube/reviews.ts';
+import { eventually } from './eventually.ts';
 import type { Herd } from './herd.ts';
 
 export const onManifests = (...verbs: string[]) => ({
@@ -9,6 +10,18 @@ export const onManifests = (...verbs: string[]) => ({
   resources: ['postgresqls', 'externalpostgreses'],
   verbs,
 });
+
+async function isAllowed({ kube }: Herd, user: string, namespace: string, { apiGroups, resources, verbs }) {
+  const resourceAttributes = {
+    namespace: namespace === '*' ? undefined : namespace,
+    group: apiGroups[0],
+    resource: resources[0],
+    verb: verbs[0],
+  };
+  const path = '/apis/authorization.k8s.io/v1/subjectaccessreviews';
+  const { status } = await kube.request({ method: 'POST', path, body: { spec: { user, resourceAttributes } } });
+  return status.allowed;
+}
 
 /** A service account with RBAC rules by namespace, where `*` is the whole cluster. */
 export async function createPerson(herd: Herd, name: string, grants: Record<string, object[]> = {}) {
@@ -30,6 +43,11 @@ export async function createPerson(herd: Herd, name: string, grants: Record<stri
   };
   await create({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name } }, herd.namespace);
   for (const item of items) await create(item, item.metadata.namespace);
+  const user = `system:serviceaccount:${herd.namespace}:${name}`;
+  // The authorizer learns of a binding through a watch.
+  for (const [namespace, rules] of Object.entries(grants)) {
+    for (const rule of rules.slice(0, 1)) await eventually(() => isAllowed(herd, user, namespace, rule));
+  }
 
   const path = `/api/v1/namespaces/${herd.namespace}/serviceaccounts/${name}/token`;
   const { token } = (
@@ -43,7 +61,7 @@ export async function createPerson(herd: Herd, name: string, grants: Record<stri
   const config = withToken(herd.kube.kubeConfig, token);
   config.contexts = config.contexts.map((context) => ({ ...context, namespace: herd.namespace }));
   writeFileSync(kubeconfig, config.exportConfig());
-  return { user: `system:serviceaccount:${herd.namespace}:${name}`, token, kubeconfig };
+  return { user, token, kubeconfig };
 }
 
 interface Call {

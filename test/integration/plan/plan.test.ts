@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
 import { Snapshot } from '../../../services/cli/plan/snapshot.ts';
 import { reservePort } from '../../../services/sandbox/ports.ts';
@@ -171,12 +171,10 @@ describe('on clusters with pods', () => {
     const key = { namespace: herd.namespace, name: 'db9-0' };
     await herd.kube.patch(resources.Pod, key, { metadata: { labels: { 'spilo-role': 'master' } } });
     const containerStatuses = [{ name: 'postgres', state: { running: {} } }];
-    await herd.kube.patch(
-      resources.Pod,
-      key,
-      { status: { podIP: '127.0.0.1', containerStatuses } },
-      { subresource: 'status' },
-    );
+    const setStatus = (status) => herd.kube.patch(resources.Pod, key, { status }, { subresource: 'status' });
+    await setStatus({ podIP: '127.0.0.1', containerStatuses });
+    // A later test starts pgherd, which would call whatever listens at that address.
+    onTestFinished(() => setStatus({ podIP: null, podIPs: null }));
     const readable = (...resources: string[]) => [{ apiGroups: ['*'], resources, verbs: ['get', 'list'] }];
     const kinds =
       'postgresqls statefulsets poddisruptionbudgets pods persistentvolumeclaims configmaps secrets services';
