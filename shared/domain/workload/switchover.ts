@@ -15,6 +15,11 @@ export interface RequestFacts {
 
 const candidateOf = (request: string) => request.split('/').slice(1).at(-1) || undefined;
 
+function hasArrived(leader: Member, { request, from }: Pick<SwitchoverRecord, 'request' | 'from'>): boolean {
+  const named = candidateOf(request);
+  return named ? leader.name === named : leader.name !== from;
+}
+
 /** Where a requested switchover stands. It is noted before it is tried, so that a repeated run can tell it was done. */
 export function trackRequest(facts: RequestFacts): SwitchoverRecord | undefined {
   const { request, ledger, members, now } = facts;
@@ -29,9 +34,8 @@ export function trackRequest(facts: RequestFacts): SwitchoverRecord | undefined 
   const outcome = (state: SwitchoverRecord['state'], message: string) => ({ ...record, state, message });
   if (!ledger || !leader) return outcome('done', 'the request is older than the cluster');
 
+  if (hasArrived(leader, record)) return outcome(leader.working ? 'done' : 'pending', `${leader.name} leads`);
   const named = candidateOf(request);
-  const arrived = named ? leader.name === named : leader.name !== record.from;
-  if (arrived) return outcome(leader.working ? 'done' : 'pending', `${leader.name} leads`);
   if (facts.instances < 2) return outcome('refused', 'the cluster has no replica');
   if (named && !members.some(({ name }) => name === named)) return outcome('refused', `${named} is not a member`);
   if (now.getTime() - Date.parse(record.since) > facts.patienceMs) {
@@ -42,7 +46,8 @@ export function trackRequest(facts: RequestFacts): SwitchoverRecord | undefined 
 
 export function planRequest(record: SwitchoverRecord | undefined, members: readonly Member[], synchronous: boolean) {
   const leader = leaderOf(members);
-  if (record?.state !== 'pending' || !leader?.working) return undefined;
+  // The record lags behind when Patroni could not store its successor.
+  if (record?.state !== 'pending' || !leader?.working || hasArrived(leader, record)) return undefined;
   const named = candidateOf(record.request);
   const candidate = candidates(members, synchronous).find(({ name }) => name === (named ?? name));
   return switchOver(leader, candidate, 'a switchover was requested', named && `replica named ${named}`);

@@ -247,6 +247,12 @@ describe('a switchover request', () => {
     expect(trackRequest(facts)).toMatchObject({ request, state });
   });
 
+  test('is not made again while its record still says pending', () => {
+    const options = { ledger: { ...ledger, ...seen('a') } };
+    expect(next(['leader', ''], options)).toBe('switch to db-1');
+    expect(next(['', 'leader'], options)).toBe(next(['', 'leader']));
+  });
+
   test('goes to the named pod only', () => {
     const options = { ledger: { ...ledger, ...seen('a/db-2') } };
     expect(next(['leader', '', ''], options)).toBe('switch to db-2');
