@@ -28,7 +28,7 @@ test('pgherd switchover returns when the replica leads, and the members show eve
 });
 
 // The pod stands for a dashboard that runs beside the test, which takes a node that shares the test's network.
-test.skipIf(process.env.PGHERD_TEST_CLUSTER)(
+test.skipIf(process.env.PGHERD_TEST_CLUSTER === 'kubeconfig')(
   'pgherd history finds the dashboard and forwards a port to it',
   async () => {
     const namespace = bed.operatorNamespace;
