@@ -18,6 +18,9 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is KubeE
 /** Someone else wrote first. The worker answers by running the job again on the new state. */
 export const isConflict = (error: unknown) => hasStatus(error, 409);
 
+/** A write that has timed out, here or at the server, may yet be stored. */
+export const isUndecided = (error: unknown) => !(error instanceof KubeError) || error.status === 504;
+
 /** Resolves to undefined where the server answers with one of the statuses. */
 export async function unless<T>(statuses: number[], request: Promise<T>): Promise<T | undefined> {
   try {

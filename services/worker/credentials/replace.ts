@@ -4,8 +4,9 @@ import { type Assignment, type Holding, sameLogin } from '../../../shared/domain
 import { holdingOf } from '../../../shared/domain/credentials/holding.ts';
 import { buildPending, maxPending, unfinishedReplacements } from '../../../shared/domain/credentials/pending.ts';
 import { buildSecret, passwordRevision } from '../../../shared/domain/credentials/secret.ts';
+import { Stalled } from '../../../shared/domain/outcome.ts';
 import { allFinished } from '../../../shared/kube/children.ts';
-import { isConflict } from '../../../shared/kube/errors.ts';
+import { isConflict, isUndecided } from '../../../shared/kube/errors.ts';
 import { resources } from '../../../shared/kube/resources.ts';
 import { messageOf } from '../../../shared/runtime/retry.ts';
 import type { JobContext } from '../job.ts';
@@ -53,6 +54,8 @@ async function publish({ context, findings }: ServerRoles, assignment: Assignmen
       if (live || holding.live) Object.assign(holding, found);
       if (sameLogin(found.published, credential)) return true;
       if (!unchanged) return false;
+      // The role keeps the new password, which the next run publishes if this write does not.
+      if (isUndecided(error) && !(error instanceof Stalled)) throw error;
       if (isConflict(error) && conflicts < maxConflicts) continue;
       findings.push(aboutSecret(holding.user, 'SecretRefused', `cannot be written: ${messageOf(error)}`));
       return false;

@@ -101,6 +101,30 @@ test('a worker that wakes after a later rotation publishes nothing', async () =>
   expect(await canLogIn(latest)).toBe(true);
 });
 
+test.each(['dated', 'inPlace'])('a credential works if its write times out and lands later: %s', async (mode) => {
+  const user = `late${mode.toLowerCase()}`;
+  const cluster = await withUser(user, mode);
+  const old = await cluster.credential(user);
+  await ask(cluster, user, 'first');
+  let land;
+  const timingOut = {
+    run(context) {
+      const children = new Children(herd.kube, context.cluster, async (_effect, write) => {
+        land = write;
+        throw new Error('the Kubernetes API did not answer');
+      });
+      return jobs['password-rotation'].run({ ...context, children });
+    },
+  };
+  await run(timingOut, cluster);
+  await land();
+  const fresh = await cluster.credential(user);
+  expect([fresh.password === old.password, await canLogIn(fresh)]).toEqual([false, true]);
+
+  await run('password-rotation', cluster);
+  expect([await cluster.credential(user), await pendingOf(cluster)]).toEqual([fresh, undefined]);
+});
+
 const locked = (name, work, admin?) =>
   herd.postgres.reachedAs(admin).withSession('postgres', (session) => session.withLock(name, work));
 
