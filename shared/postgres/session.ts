@@ -93,12 +93,10 @@ export class Session {
   }
 
   async #acquire(key: bigint): Promise<void> {
-    let refusals: string[] = [];
     // Any role can take any advisory lock, and one whose password has leaked must not hold up its own revocation.
     // A second connection evicts it while this one keeps its place in line, ahead of any that reconnects.
-    const evicting = setInterval(async () => {
-      refusals = await Session.over(this.#dial, (other) => other.#evict(key)).catch(() => refusals);
-    }, evictEveryMs);
+    const evict = () => Session.over(this.#dial, (other) => other.#evict(key)).catch(() => {});
+    const evicting = setInterval(evict, evictEveryMs);
     try {
       await this.#send(`
         SET idle_in_transaction_session_timeout = '${frozenAfter}'; BEGIN;
@@ -106,6 +104,8 @@ export class Session {
     } catch (error) {
       if (!(error instanceof pg.DatabaseError) || error.code !== '55P03') throw error;
       await this.#send('ROLLBACK');
+      // The server may have had no second connection to spare.
+      const refusals = await this.#evict(key);
       throw new Error(['another session holds the lock on the credentials of this cluster', ...refusals].join('; '));
     } finally {
       clearInterval(evicting);
