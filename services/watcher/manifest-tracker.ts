@@ -93,7 +93,8 @@ export class ManifestTracker implements WatchHandler<Unparsed> {
     const cluster = parsed.ok ? parsed.cluster : undefined;
     observer.subscribe(ref, subscriptionsOf(ref, cluster, config(), settings.operatorNamespace), before?.view);
     const digests = { ...specDigests(manifest.spec), ...metadataNow };
-    return { ref, generation, finalized, digests, uses: cluster ? usedKinds(cluster, config()) : coreKinds };
+    const uses = cluster ? usedKinds(cluster, config()) : (before?.uses ?? coreKinds);
+    return { ref, generation, finalized, digests, uses };
   }
 
   #raise({ metadata }: Live<Unparsed>, before: Seen | undefined, after: Seen): void {

@@ -51,8 +51,8 @@ export function workFor(event: FleetEvent, fleet: Fleet): Work[] {
  * A new user's Secret follows its role, so the other jobs for credentials would only find that they have to wait, and
  * be in the way. They follow user-init's report instead, unless it is in trouble or has already seen this edit.
  */
-function rolesGoFirst({ type, generation }: ManifestEvent, { reports }: ClusterView): boolean {
-  const report = reports['user-init'];
+function rolesGoFirst({ type, generation }: ManifestEvent, { reports, uses }: ClusterView): boolean {
+  const report = uses.includes('user-init') ? reports['user-init'] : undefined;
   return type === 'UsersChanged' && report?.state === 'done' && report.generation < generation;
 }
 
