@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pg from 'pg';
 import { createKubectl } from '../../services/sandbox/kubectl.ts';
 import { createKubernetes } from '../../services/sandbox/kubernetes.ts';
 import { createPostgres } from '../../services/sandbox/postgres.ts';
@@ -14,6 +15,7 @@ const counted =
 export class Stack {
   #ownRequests = { reads: 0, writes: 0 };
   #cleanUps = [];
+  #sqlCounter;
 
   /** Runs `body` on a fresh etcd 3.5 and API server, or given a kubeconfig on that cluster, and cleans up. */
   static async with(options, body, { kubeconfig = undefined, namespace = 'bench' } = {}) {
@@ -67,13 +69,35 @@ export class Stack {
     const postgres = await createPostgres({
       bin: this.options.bin,
       dir: join(this.dir, 'postgres'),
-      settings: { max_connections: '400' },
+      settings: {
+        max_connections: '400',
+        shared_preload_libraries: 'pg_stat_statements',
+        'pg_stat_statements.max': '50000',
+      },
     });
     this.afterwards(() => postgres.kill());
     await postgres.start();
     const stringData = { username: postgres.user, password: postgres.password };
     await this.kube.create(resources.Secret, { metadata: { namespace: this.namespace, name: 'admin' }, stringData });
+    const { host, port, user, password } = postgres;
+    const client = new pg.Client({ host, port, user, password }).on('error', () => {});
+    await client.connect();
+    await this.countSqlThrough(client);
     return postgres;
+  }
+
+  /** From now on `measure` counts the superuser's statements too, apart from this client's. */
+  async countSqlThrough(client) {
+    await client.query('SET pg_stat_statements.track = none; CREATE EXTENSION IF NOT EXISTS pg_stat_statements');
+    this.#sqlCounter = client;
+  }
+
+  /** Since the server started, or the last `measure` did. */
+  async statements() {
+    const { rows } = await this.#sqlCounter.query(
+      "SELECT coalesce(sum(calls), 0)::int AS calls FROM pg_stat_statements WHERE userid = 'postgres'::regrole",
+    );
+    return rows[0].calls;
   }
 
   /** Requests so far by the API server's own count, less the benchmark's. Watches and Leases are left out. */
@@ -106,14 +130,16 @@ export class Stack {
    */
   async measure(operator, action) {
     await this.quiet();
+    await this.#sqlCounter?.query('SELECT pg_stat_statements_reset()');
     const [requests, cpu] = [await this.requests(), operator?.cpuSeconds()];
     const seconds = await timed(action);
     const inTime = await this.requests();
     await this.quiet();
     const { reads, writes } = await this.requests();
     const used = operator && { cpuSeconds: operator.cpuSeconds() - cpu, peakMB: operator.peakMB() };
+    const sql = this.#sqlCounter && { sql: await this.statements() };
     const lateWrites = writes - inTime.writes;
-    return { seconds, reads: reads - requests.reads, writes: writes - requests.writes, lateWrites, ...used };
+    return { seconds, reads: reads - requests.reads, writes: writes - requests.writes, lateWrites, ...sql, ...used };
   }
 }
 

@@ -17,7 +17,8 @@ const config = { docker_image: postgresImage, pod_terminate_grace_period: '30s' 
 /** Real pods, with Patroni's default timings. Each run has a namespace of its own, which is gone before the next. */
 export async function bedSuite(options, record) {
   for (const repeat of range(options.repeats)) {
-    for (const contender of ['pgherd', 'tuned'].filter(options.wanted)) {
+    const order = repeat % 2 === 0 ? ['tuned', 'pgherd'] : ['pgherd', 'tuned'];
+    for (const contender of order.filter(options.wanted)) {
       const where = { kubeconfig: process.env.KUBECONFIG, namespace: `bench-${contender}-${repeat}` };
       await Stack.with(
         options,
@@ -51,6 +52,8 @@ async function startCluster(stack, contender) {
   const spec = { numberOfInstances: 2, users: { app: [] }, databases: { shop: 'app' }, postgresql };
   const measured = await stack.measure(operator, async () => {
     await kube.create(resources.postgresql, manifest(namespace, name, spec));
+    const leads = (pod) => pod?.labels['spilo-role'] === 'master';
+    await Promise.any(range(2).map((ordinal) => judge.until([`Pod/${name}-${ordinal}`], leads)));
     await logins.logIn('app', { database: 'shop', everyMs: 50 });
   });
   return { operator, judge, logins, measured };
@@ -90,32 +93,24 @@ async function compete(stack, contender, record) {
     await kubectl(['delete', 'namespace', namespace]);
   });
   const { operator, judge, logins, measured } = await startCluster(stack, contender);
-  record('Bed: new two-pod cluster, until the application logs in', measured);
-
-  const superuser = await logins.connect(await logins.credential('postgres'));
-  await soon(
-    async () => (await superuser.query("SELECT FROM pg_stat_replication WHERE state = 'streaming'")).rowCount === 1,
-    200,
-  );
-  await superuser.query('CREATE EXTENSION IF NOT EXISTS pg_stat_statements; SET pg_stat_statements.track = none');
   // The counts of requests and statements include Patroni's and the kubelet's.
-  const withCosts = async (action) => {
-    await superuser.query('SELECT pg_stat_statements_reset()');
-    let latency = {};
-    const costs = await stack.measure(operator, async () => {
-      latency = await action();
-    });
-    const { rows } = await superuser.query(
-      "SELECT coalesce(sum(calls), 0)::int AS sql FROM pg_stat_statements WHERE userid = 'postgres'::regrole",
-    );
-    return { ...costs, ...latency, ...rows[0] };
+  const superuser = await logins.connect(await logins.credential('postgres'));
+  await stack.countSqlThrough(superuser);
+  record('Bed: new two-pod cluster, until the application logs in', { ...measured, sql: await stack.statements() });
+  await untilStreaming(logins, 1);
+  const addUser = async (index) => {
+    const user = `single${index}`;
+    const [login] = await Promise.all([logins.credential(user), patch({ spec: { users: { [user]: [] } } })]);
+    // Zalando's operator writes the Secret before the role, and refused logins would take CPU time from it.
+    await soon(async () => (await superuser.query('SELECT FROM pg_roles WHERE rolname = $1', [user])).rowCount === 1);
+    await (await logins.connect(login)).end();
   };
-
-  const addUser = (index) =>
-    Promise.all([patch({ spec: { users: { [`single${index}`]: [] } } }), logins.logIn(`single${index}`)]);
-  const { slowest, ...singles } = await withCosts(() => latencies(30, addUser));
-  record('Bed: add a user, until it logs in, p50', singles);
-  record('Bed: add a user, until it logs in, slowest of 30', { seconds: slowest });
+  let singles;
+  const costs = await stack.measure(operator, async () => {
+    singles = await latencies(30, addUser);
+  });
+  record('Bed: add a user, until it logs in, p50', { ...costs, seconds: singles.seconds });
+  record('Bed: add a user, until it logs in, slowest of 30', { seconds: singles.slowest });
 
   if (contender === 'pgherd') {
     const editPassword = async (index) => {
@@ -131,22 +126,34 @@ async function compete(stack, contender, record) {
     record('Bed: an edited password works, slowest of 30', { seconds: edits.slowest, p50: edits.seconds });
   }
 
-  record('Bed: add 200 users and 20 prepared databases', await withCosts(() => addMany(patch, logins)));
+  record('Bed: add 200 users and 20 prepared databases', await stack.measure(operator, () => addMany(patch, logins)));
   // Two hundred logins would be a good part of the time, so only the first and the last count towards it.
   await inParallel(manyUsers.slice(1, -1), (user) => logins.logIn(user));
   await superuser.end();
 
-  const roll = async () => {
-    await patch({ spec: { env: [{ name: 'ROLLED', value: 'yes' }], podAnnotations: { rolled: 'yes' } } });
-    const pods = [`Pod/${name}-0`, `Pod/${name}-1`];
+  const roll = async (size) => {
+    const value = String(size);
+    const pods = range(size).map((ordinal) => `Pod/${name}-${ordinal}`);
     const before = pods.map((pod) => judge.metadataOf(pod)?.uid);
+    await patch({ spec: { env: [{ name: 'ROLLED', value }], podAnnotations: { rolled: value } } });
     await judge.until(
       pods,
-      (pod) => annotated('rolled', 'yes')(pod) && !before.includes(pod.uid) && 'spilo-role' in pod.labels,
+      (pod) => annotated('rolled', value)(pod) && !before.includes(pod.uid) && 'spilo-role' in pod.labels,
     );
     await logins.logIn('app', { everyMs: 50 });
   };
-  record('Bed: roll two pods', { seconds: await timed(roll) });
+  record('Bed: roll two pods', { seconds: await timed(() => roll(2)) });
+  if (contender !== 'pgherd') return;
+  await patch({ spec: { numberOfInstances: 5 } });
+  await untilStreaming(logins, 4);
+  record('Bed: roll five pods', { seconds: await timed(() => roll(5)) });
+}
+
+async function untilStreaming(logins, replicas) {
+  const superuser = await logins.connect(await logins.credential('postgres'), { everyMs: 200 });
+  const streaming = "SELECT FROM pg_stat_replication WHERE state = 'streaming'";
+  await soon(async () => (await superuser.query(streaming)).rowCount === replicas, 200);
+  await superuser.end();
 }
 
 /** One at a time, with a pause in which the operator finishes what it does after the result is there. */
