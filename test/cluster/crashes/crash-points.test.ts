@@ -9,6 +9,7 @@ const play = useStage({ numberOfInstances: 2 });
 
 const usual = [pods.raisedLimit, pods.roll, sql.pooler, sql.olderPoolerRevocation];
 const further = [
+  pods.upgrade,
   sql.revocation,
   pods.parameter,
   pods.loweredLimit,
@@ -22,7 +23,6 @@ const further = [
   sql.deletedSuperuser,
   sql.rotated('postgres'),
   sql.rotated('standby'),
-  pods.upgrade,
 ];
 
 for (const story of usual) test(story.name, () => play(story));

@@ -48,10 +48,12 @@ export function effectOf(chunk: Buffer): Effect | undefined {
   return { name: object ? `${method} ${general(object)}` : `Patroni ${method} ${pathname}`, judge: judgeHttp };
 }
 
-/** Leaves out what differs between two tries of one write: times, and the headers. */
+const timesAndVersions = /\d{4}-\d\d-\d\dT[\d:.]+Z|"(resourceVersion|pgherd\.io\/applied)":"[^"]*"/g;
+
+/** Leaves out what differs between two tries of one write: times, versions and headers. */
 export function contentOf(sent: string): string {
   const [head = '', body = ''] = sent.split('\r\n\r\n');
   const [request] = head.split('\r\n');
   // What follows an exec's headers is masked at random.
-  return `${request}\n${head.includes('/exec?') ? '' : body}`.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, 'TIME');
+  return `${request}\n${head.includes('/exec?') ? '' : body}`.replace(timesAndVersions, '');
 }

@@ -154,7 +154,7 @@ export const upgrade: Story = {
     expect(await annotations()).toHaveProperty(upgradeResults.failure);
     expect((await db.pod(primary)).metadata.annotations).not.toHaveProperty([upgradeMark]);
 
-    await db.patch({ spec: { postgresql: { version: '17' } } });
+    await db.patch({ spec: { postgresql: { version: '17' }, maintenanceWindows: null } });
     await db.settled();
     expect(await annotations()).not.toHaveProperty(upgradeResults.failure);
   },

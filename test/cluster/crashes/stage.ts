@@ -13,7 +13,7 @@ import { patient, type RunningCluster } from '../support/running-cluster.ts';
 import { startWriter } from '../support/writer.ts';
 import { Journal, type Rules } from './journal.ts';
 
-/** The stories take about a quarter of an hour, so most are played only on request. */
+/** The stories take many minutes together, so most are played only on request. */
 export const allStories = process.env.CRASH_STORIES === 'all';
 
 export interface Story extends Rules {
