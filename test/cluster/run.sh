@@ -8,7 +8,7 @@ case ${PGHERD_TEST_CLUSTER:-bed} in
 bed)
   npx esbuild --bundle --platform=node --format=esm --packages=external test/cluster/support/install.ts | node --input-type=module
   exec test/bed/with-bed.sh env PGHERD_TEST_CLUSTER=bed NO_COLOR="${NO_COLOR:-}" PGHERD_CACHE_DIR="${PGHERD_CACHE_DIR:-}" \
-    PGHERD_PEER="${PGHERD_PEER:-}" CRASH_STORIES="${CRASH_STORIES:-}" "${vitest[@]}" ;;
+    PGHERD_PEER="${PGHERD_PEER:-}" CRASHES="${CRASHES:-}" "${vitest[@]}" ;;
 kubeconfig)
   : "${KUBECONFIG:?must name the cluster to test in}"
   exec "${vitest[@]}" ;;

@@ -4,6 +4,9 @@ import { isCertain, type Story, startTheatre } from './support/crashes.ts';
 import { annotateAll, deleteSecret, rotate, toggleUser } from './support/edits.ts';
 import { externalTenant, managedTenant } from './support/tenant.ts';
 
+/** The writes that come and go from run to run take most of the time, so they are played only on request. */
+const allPoints = process.env.CRASHES === 'all';
+
 const everyFeature = { enableConnectionPooler: true, enableLogicalBackup: true };
 
 const credentialStories: Story[] = [
@@ -80,7 +83,8 @@ test.concurrent.for([
 ])('a crash after any write of the jobs for $name is made good', async ({ stories, mustReach }, context) => {
   const { stack, play } = await startTheatre(context);
   const rehearsals = await play(stories.map((story) => ({ story })));
-  const parts = await play(rehearsals.flatMap(({ story, victim }) => victim.writes.map((point) => ({ story, point }))));
+  const crashes = rehearsals.flatMap(({ story, victim }) => victim.writes.map((point) => ({ story, point })));
+  const parts = await play(crashes.filter(({ story, point }) => allPoints || isCertain(story, point)));
   const certain = parts.filter(({ story, victim }) => isCertain(story, victim.point));
   const missedOf = (some: typeof parts) =>
     some.filter(({ victim }) => !victim.stopped).map(({ story, victim }) => `${story.name}: ${victim.point}`);

@@ -7,8 +7,10 @@ import { allStories, useStage } from './stage.ts';
 
 const play = useStage({ numberOfInstances: 2 });
 
-const usual = [pods.raisedLimit, pods.roll, sql.pooler, sql.olderPoolerRevocation];
+const usual = [pods.raisedLimit, pods.roll];
 const further = [
+  sql.pooler,
+  sql.olderPoolerRevocation,
   pods.upgrade,
   sql.revocation,
   pods.parameter,

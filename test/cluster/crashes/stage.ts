@@ -14,7 +14,7 @@ import { startWriter } from '../support/writer.ts';
 import { Journal, type Rules } from './journal.ts';
 
 /** The stories take many minutes together, so most are played only on request. */
-export const allStories = process.env.CRASH_STORIES === 'all';
+export const allStories = process.env.CRASHES === 'all';
 
 export interface Story extends Rules {
   name: string;
