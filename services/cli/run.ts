@@ -21,8 +21,11 @@ const starters: Record<ServiceName, () => Promise<StartService>> = {
 
 /** Kubernetes kills a pod 30 s after it asked it to stop. Jobs that outlast this go to another worker. */
 const shutdownMs = 20_000;
-/** Per lane. A burst of jobs would open hundreds, at a handshake and 100 KB each, and be served no sooner. */
-const workerConnections = 48;
+/**
+ * A burst of jobs would open hundreds, at a handshake and 100 KB each, and be served no sooner. Each request of a sweep
+ * that is at the API server slows down an edit's.
+ */
+const workerConnections = { usual: 48, bulk: 16 };
 
 /** Runs the named services, or all, in this process until it is told to stop. */
 export async function run(names: ServiceName[]): Promise<void> {
@@ -47,9 +50,10 @@ export async function run(names: ServiceName[]): Promise<void> {
   const services: Service[] = [];
   for (const name of chosen) {
     const start = await starters[name]();
-    const connections = name === 'worker' ? workerConnections : undefined;
+    const limits = name === 'worker' ? workerConnections : undefined;
     const clients: Record<string, KubeClient> = {};
-    const kube = (lane = 'usual') => (clients[lane] ??= new KubeClient(kubeConfig(), { onRequest, connections }));
+    const kube = (lane: keyof typeof workerConnections = 'usual') =>
+      (clients[lane] ??= new KubeClient(kubeConfig(), { onRequest, connections: limits?.[lane] }));
     const { signal } = stopping;
     services.push(await start({ settings, redis, metrics, kube, signal, log: log.child({ service: name }) }));
   }
