@@ -1,7 +1,7 @@
 import { nextWindow } from './maintenance.ts';
 import { isSynchronous, leaderOf } from './members.ts';
 import { findObstacle } from './obstacle.ts';
-import { awaitsRestart, planRestart } from './pending-restarts.ts';
+import { awaitsRestart, planRestart, settingsReadBy } from './pending-restarts.ts';
 import { isWhole, planRepair, planRoll } from './roll.ts';
 import { planScaleDown } from './scale.ts';
 import type { Situation } from './situation.ts';
@@ -40,7 +40,7 @@ export function nextStep(situation: Situation): Step | undefined {
 /** Restarts and upgrades happen inside the pods, and are wasted on pods that are about to be replaced. */
 function planInPlace({ cluster, config, now, members, instances, outdated, ledger }: Situation): Step | undefined {
   if (!isWhole(members, instances) || outdated.size > 0 || !ledger) return undefined;
-  const until = new Date(ledger.spreadBy);
+  const until = settingsReadBy(members, new Date(ledger.spreadBy));
   // The primary sees new settings first. Going by that alone would restart it before its replicas.
   if (members.some(awaitsRestart) && until > now) {
     return wait('ApplyingSettings', 'waiting for every member to read the new settings', { until });

@@ -11,6 +11,9 @@ export const restartMark = 'pgherd.io/restarted-for';
 /** Patroni may take a few of its loops to begin, as when it first has to replace a synchronous replica. */
 const askAgainMs = 60_000;
 
+/** A replica that is short of CPU may read new settings well after its loop was due. */
+const slowReplicaMs = 30_000;
+
 /**
  * A replica cannot run with less of these than its primary:
  * https://www.postgresql.org/docs/current/hot-standby.html#HOT-STANDBY-ADMIN
@@ -24,6 +27,15 @@ const boundByPrimary = [
 ];
 
 export const awaitsRestart = (member: Member) => member.report?.pending_restart === true;
+
+/** When to stop waiting for members to read the settings: later, while only the primary shows that it has. */
+export function settingsReadBy(members: readonly Member[], due: Date): Date {
+  const leader = leaderOf(members);
+  const isUnaware = (member: Member) =>
+    !awaitsRestart(member) && Date.parse(member.report?.postmaster_start_time ?? '') < due.getTime();
+  const someLag = leader && awaitsRestart(leader) && members.some(isUnaware);
+  return someLag ? new Date(due.getTime() + slowReplicaMs) : due;
+}
 
 /** Replicas go first, except that lowered limits must reach the primary before a replica can take them. */
 export function planRestart(members: readonly Member[], parametersDigest: string, now: Date): Step | undefined {

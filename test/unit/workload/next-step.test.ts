@@ -163,6 +163,15 @@ describe('a pending restart', () => {
     expect(next(['leader', ''], options)).toBe('wait ApplyingSettings');
   });
 
+  test.each([
+    ['has yet to read them', { started: 60, due: 0.25 }, 'wait ApplyingSettings'],
+    ['has restarted for them', { started: 0.1, due: 0.25 }, 'restart db-0'],
+    ['has shown no need for half a minute', { started: 60, due: 0.5 }, 'restart db-0'],
+  ])('of the primary, when the settings are overdue and the replica %s', (_, { started, due }, expected) => {
+    const reports = { 0: pending(raised), 1: { postmaster_start_time: minutesAgo(started) } };
+    expect(next(['leader', ''], { reports, ledger: { ...ledger, spreadBy: minutesAgo(due) } })).toBe(expected);
+  });
+
   const stuckSince = (postmaster_start_time) => {
     const report = { ...pending(), postmaster_start_time };
     return situation(['leader', ''], { reports: { 0: report, 1: report } });
