@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { childMarkers } from '../../../shared/contract/markers.ts';
 import { messageOf } from '../../../shared/runtime/retry.ts';
@@ -69,7 +70,11 @@ async function makeReport(names: string[], options: PlanOptions): Promise<Report
     watchedNamespaces: watchedNamespaces(settings, config.watched_namespace),
     patiences: { postgresql: patience(), ExternalPostgres: patience(), Patroni: patience() },
   };
-  const clusters = await pLimit(clustersAtOnce).map(targets, (target) => planCluster(setting, target));
+  const clusters = await pLimit(clustersAtOnce).map(targets, async (target) => {
+    // Plans that need only the lists never wait, and thousands in a row would let another's connection time out.
+    await setImmediate();
+    return planCluster(setting, target);
+  });
 
   return {
     configuration: source,
