@@ -250,6 +250,6 @@ test.concurrent.for(allMutants)('the observer catches a build without $without',
   // These are violated by waiting in vain, which need not take long once the harm shows and the jobs have ended.
   const inVain = 'edits' in mutant.caught || 'strays' in mutant.caught || mutant.lasting;
   if (inVain) await eventually(async () => expectCaught(context, await stack.observer.differences(), mutant));
-  await stack.idle().catch(() => {});
+  await stack.idle(60_000).catch(() => {});
   expectCaught(context, await stack.observer.atRest({ timeout: inVain ? 3000 : undefined, reconcile: true }), mutant);
 });

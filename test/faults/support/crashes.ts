@@ -59,13 +59,12 @@ export async function startTheatre(context, options: StackOptions = {}) {
   ]);
   let cast = 0;
 
-  function untilStoppedOrDone(parts: { tenant: Tenant; victim: Victim }[]) {
-    const over = async () => {
-      const open = parts.filter(({ victim }) => !victim.stopped).map(({ tenant }) => tenant);
-      const differences = open.length > 0 ? await stack.observer.differences(open) : [];
-      if (differences.length > 0) throw new Error(JSON.stringify(differences));
-    };
-    return sleep(500).then(() => eventually(over, { timeout: 180_000, interval: 1000 }));
+  async function untilStoppedOrDone(parts: { tenant: Tenant; victim: Victim }[]) {
+    await sleep(500);
+    await stack.observer.converged({
+      among: () => parts.flatMap(({ tenant, victim }) => (victim.stopped ? [] : tenant)),
+    });
+    context.expect(stack.observer.violations).toEqual([]);
   }
 
   /** Kills the worker, has the observer try the credentials that it left, and starts another. */
@@ -85,7 +84,7 @@ export async function startTheatre(context, options: StackOptions = {}) {
     const existing = parts.filter(({ story }) => story.change);
     for (const group of groupsOf(existing)) {
       await Promise.all(group.map(({ tenant }) => tenant.create()));
-      await stack.idle(180_000);
+      await stack.observer.rested();
     }
     await untilStoppedOrDone(existing);
     const withPast = existing.filter(({ story }) => story.prepare);

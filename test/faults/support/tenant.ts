@@ -90,7 +90,7 @@ export class Tenant {
 }
 
 /** An edit counts once the API server has accepted it, and the API server may be restarting. */
-export const insist = <T>(call: () => Promise<T>) => eventually(call, { timeout: 120_000, interval: 250 });
+export const insist = <T>(call: () => Promise<T>) => eventually(call, { interval: 250 });
 
 /** `dated` gets a new login at each rotation and `fixed` a new password. */
 export function externalTenant(stack: Stack, name: string, spec: object = {}) {

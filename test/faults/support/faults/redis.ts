@@ -22,7 +22,7 @@ function failover(name: string, fail: NodeJS.Signals): Fault {
     async inflict({ sentinel }, { lasting }) {
       const master = await sentinel.master();
       master.signal(fail);
-      await eventually(async () => (await sentinel.master()) !== master, { interval: 250, timeout: 120_000 });
+      await eventually(async () => (await sentinel.master()) !== master, { interval: 250 });
       await lasting();
       // It comes back in the belief that it is the master, until the sentinel tells it otherwise.
       master.signal('SIGCONT');

@@ -22,9 +22,10 @@ export function unfinishedConditions({ metadata, status }): string[] {
 }
 
 function ofDeleted({ kind, name }: Tenant, snapshot: Snapshot): Comparison[] {
-  return [kind, 'Service', 'StatefulSet'].map((gone) => [
+  const names = [name, `${name}-repl`, `${name}-pooler`, `logical-backup-${name}`];
+  return [kind, 'Service', 'StatefulSet', 'Deployment', 'CronJob'].map((gone) => [
     `the presence of its ${gone}`,
-    snapshot[gone].has(name),
+    names.some((object) => snapshot[gone].has(object)),
     false,
   ]);
 }

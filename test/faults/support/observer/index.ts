@@ -14,21 +14,25 @@ import { decodeSecret } from '../../../support/test-cluster.ts';
 import type { Stack } from '../stack.ts';
 import type { Tenant } from '../tenant.ts';
 import { Bystanders } from './bystanders.ts';
-import { missingEffects, unfinishedConditions } from './effects.ts';
+import { missingEffects } from './effects.ts';
 import { Leaks } from './leaks.ts';
 import { isRefused } from './logins.ts';
 import { hasPlans } from './plans.ts';
+import { Progress } from './progress.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 import { strays } from './strays.ts';
 import type { Violation } from './violation.ts';
 
 const quietMs = 400;
+/** It is there to end a hung test. With six stacks on two cores, the deletions that a crash has left can take minutes. */
+const patienceMs = 360_000;
 
 /** Judges the invariants from outside: by what Kubernetes, PostgreSQL, Redis, the logs and the pages show. */
 export class Observer {
   readonly #stack: Stack;
   readonly #stopping = new AbortController();
   readonly #leaks: Leaks;
+  readonly #progress: Progress;
   /** Pairs of a password and a verifier that have let us in, so that a poll need not log in again. */
   readonly #proven = new Set<string>();
   readonly bystanders = new Bystanders();
@@ -39,6 +43,7 @@ export class Observer {
   private constructor(stack: Stack) {
     this.#stack = stack;
     this.#leaks = new Leaks(stack);
+    this.#progress = new Progress(stack);
   }
 
   static async start(stack: Stack) {
@@ -68,6 +73,7 @@ export class Observer {
 
   /** What keeps the servers from being as the tenants asked, at this moment. */
   async differences(tenants = this.#stack.tenants): Promise<Violation[]> {
+    if (tenants.length === 0) return [];
     const snapshot = await takeSnapshot(this.#stack, tenants);
     const found: Violation[] = [];
     for (const tenant of tenants) {
@@ -80,19 +86,20 @@ export class Observer {
     return found;
   }
 
-  /** Waits until there are no differences. Those that outlast the limit are violations. */
-  async converged(timeout = 120_000) {
-    const none = async () => (await this.#manifestsSayDone()) && (await this.differences()).length === 0;
+  /** Waits until there are no differences, for all tenants or `among` some. Those that outlast the limit are violations. */
+  async converged({ timeout = patienceMs, among = () => this.#stack.tenants } = {}) {
+    const none = async () =>
+      (await this.#progress.allSayDone(among())) && (await this.differences(among())).length === 0;
     if (await eventually(none, { timeout, interval: 500 }).catch(() => false)) return true;
-    const differences = await this.differences();
+    const differences = await this.differences(among());
     this.violations.push(...differences);
     return differences.length === 0;
   }
 
   /** Waits for rest, judges all six invariants, and returns every violation so far. */
-  async atRest({ timeout = 120_000, reconcile = false } = {}) {
+  async atRest({ timeout = patienceMs, reconcile = false } = {}) {
     // A job that a dead worker left may still run, and what it does must converge as well.
-    if ((await this.converged(timeout)) && (await this.#settled(timeout))) {
+    if ((await this.converged({ timeout })) && (await this.#settled(timeout))) {
       for (const tenant of this.#stack.tenants) tenant.excused.clear();
       // Running every job once more also shows work that was left undone where no check looks.
       const { troubled } = await this.expectNoWrites(() => (reconcile ? this.reconcileAll() : sleep(quietMs)));
@@ -106,7 +113,7 @@ export class Observer {
   }
 
   /** Waits until no job waits, runs, or is about to. */
-  async rested(timeout = 120_000) {
+  async rested(timeout = patienceMs) {
     const rests = async () => {
       if (await hasPlans(this.#stack)) return false;
       await this.#stack.idle(timeout);
@@ -125,7 +132,7 @@ export class Observer {
       return asked.every(({ name }) => logged.has(name));
     };
     await eventually(allLogged, { interval: 250 });
-    await this.rested(180_000);
+    await this.rested();
   }
 
   /** What pgherd writes until `meanwhile` ends is a violation. */
@@ -158,14 +165,6 @@ export class Observer {
     void listAndWatch(this.#stack.kube, resource, { namespace: this.#stack.namespace }, handler, options);
   }
 
-  /** Far cheaper than the whole comparison, which cannot pass before this does. */
-  async #manifestsSayDone() {
-    const { kube, namespace, tenants } = this.#stack;
-    const manifests = await kube.list(resources.ExternalPostgres, { namespace });
-    const known = manifests.filter(({ metadata }) => tenants.some(({ name }) => name === metadata.name));
-    return known.every((manifest) => unfinishedConditions(manifest).length === 0);
-  }
-
   async #settled(timeout: number) {
     try {
       await this.rested(timeout);
@@ -173,7 +172,7 @@ export class Observer {
       this.#note('rest', 'the jobs never end');
       return false;
     }
-    return this.converged(timeout);
+    return this.converged({ timeout });
   }
 
   async #refusedLogins(tenant: Tenant, snapshot: Snapshot) {
