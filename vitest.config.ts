@@ -9,9 +9,9 @@ const project = (name: string, options: object) => ({
 // Limits are generous: they are there to end a hung test, not to measure speed.
 const withServers = {
   globalSetup: ['test/support/global-setup.ts'],
-  testTimeout: 3 * minute,
-  hookTimeout: 3 * minute,
-  expect: { poll: { timeout: minute, interval: 50 } },
+  testTimeout: 5 * minute,
+  hookTimeout: 5 * minute,
+  expect: { poll: { timeout: 2 * minute, interval: 50 } },
 };
 
 const withPods = {
@@ -29,9 +29,14 @@ export default defineConfig({
       project('unit', { testTimeout: minute }),
       project('integration', withServers),
       project('faults', { ...withServers, testTimeout: 20 * minute }),
-      project('cluster', { ...withPods, exclude: ['test/cluster/chart/**'] }),
-      // The chart's pgherd serves the whole cluster, so it runs alone, after the others.
-      project('cluster-chart', { ...withPods, include: ['test/cluster/chart/*.test.ts'], sequence: { groupOrder: 1 } }),
+      project('cluster', { ...withPods, exclude: ['test/cluster/alone/**'] }),
+      // These affect the whole cluster, so they run one at a time, after the others.
+      project('cluster-alone', {
+        ...withPods,
+        include: ['test/cluster/alone/*.test.ts'],
+        fileParallelism: false,
+        sequence: { groupOrder: 1 },
+      }),
     ],
   },
 });

@@ -37,31 +37,6 @@ test('a cluster of the same name in another namespace has its own data and passw
   await expect(namesake.sql('SELECT 1', { as: await db.credential('app') })).rejects.toThrow(
     'password authentication failed',
   );
-});
-
-test('a drain may evict a lone primary, but not one that has yet to hand over', async () => {
-  await namesake.settled();
-  const node = (await db.pod('db-0')).spec.nodeName;
-  const evict = ({ namespace }: RunningCluster) =>
-    bed.kube.request({
-      method: 'POST',
-      path: `/api/v1/namespaces/${namespace}/pods/db-0/eviction`,
-      query: { dryRun: 'All' },
-      body: { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name: 'db-0' } },
-    });
-  const nodes = (await bed.kube.list(resources.Node)).map(({ metadata }) => metadata.name);
-  await bed.kubectl(['cordon', ...nodes]);
-  try {
-    await db.condition('WorkloadReady', {
-      reason: 'NoCandidate',
-      message: expect.stringContaining(`${node} is cordoned`),
-    });
-    await eventually(() => evict(namesake));
-  } finally {
-    await bed.kubectl(['uncordon', ...nodes]);
-  }
-  await expect(evict(db)).rejects.toThrow('disruption budget');
-  expect((await db.settled()).primary).toBe('db-0');
   await namesake.patch({ spec: { numberOfInstances: 0 } });
 });
 

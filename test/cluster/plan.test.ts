@@ -13,7 +13,6 @@ beforeAll(async () => {
 });
 
 test('it reads roles and settings through the API server, and foresees restarts of PostgreSQL', async () => {
-  // While another file has the node cordoned, the disruption budget changes.
   await expect.poll(() => runPlan(bed)).toMatchObject({ code: 0, clusters: [{ changes: [], unchecked: [] }] });
 
   const manifest = await db.get();

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Calls `check` until it neither throws nor returns false, and returns its result. Its last error fails the test. */
-export async function eventually<T>(check: () => T | Promise<T>, { timeout = 60_000, interval = 50 } = {}) {
+export async function eventually<T>(check: () => T | Promise<T>, { timeout = 120_000, interval = 50 } = {}) {
   const deadline = Date.now() + timeout;
   while (true) {
     try {

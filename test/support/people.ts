@@ -45,9 +45,8 @@ export async function createPerson(herd: Herd, name: string, grants: Record<stri
   for (const item of items) await create(item, item.metadata.namespace);
   const user = `system:serviceaccount:${herd.namespace}:${name}`;
   // The authorizer learns of a binding through a watch.
-  for (const [namespace, rules] of Object.entries(grants)) {
-    for (const rule of rules.slice(0, 1)) await eventually(() => isAllowed(herd, user, namespace, rule));
-  }
+  for (const [namespace, [rule]] of Object.entries(grants))
+    await eventually(() => isAllowed(herd, user, namespace, rule));
 
   const path = `/api/v1/namespaces/${herd.namespace}/serviceaccounts/${name}/token`;
   const { token } = (

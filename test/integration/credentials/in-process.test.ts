@@ -280,7 +280,7 @@ function specOf(id, names, edits) {
   return spec;
 }
 
-test('for any graph of roles with any names, applying a plan leaves an empty plan', { timeout: 300_000 }, async () => {
+test('for any graph of roles with any names, applying a plan leaves an empty plan', async () => {
   let id = 0;
   const property = fc.asyncProperty(five(text), five(edit), five(edit), async (texts, ...versions) => {
     id++;
