@@ -2,7 +2,8 @@ import { pino } from 'pino';
 import { resources } from '../../shared/kube/resources.ts';
 import { listAndWatch } from '../../shared/kube/watch.ts';
 
-const patienceMs = 15 * 60_000;
+/** Without any progress. */
+const patienceMs = 10 * 60_000;
 
 /** Sees completion from outside, in the metadata of the objects. It never reads an operator's status. */
 export class Judge {
@@ -42,7 +43,10 @@ export class Judge {
         patienceMs,
       );
       const listener = (key, metadata) => {
-        if (open.has(key) && holds(metadata)) open.delete(key);
+        if (open.has(key) && holds(metadata)) {
+          open.delete(key);
+          timer.refresh();
+        }
         if (open.size > 0) return;
         clearTimeout(timer);
         this.#listeners.delete(listener);

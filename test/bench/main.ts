@@ -41,4 +41,4 @@ else {
     await suites[name]({ ...options, wanted }, results.replace(name));
   }
 }
-process.exit(0);
+process.exit();

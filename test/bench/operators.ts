@@ -104,7 +104,7 @@ export async function startPgherd(stack, { config = {}, services = [] } = {}) {
 async function startZalando(stack, tuned, { config = {} } = {}) {
   const { peer, peerWorkers } = stack.options;
   const port = await reservePort();
-  const tuning = tuned && { workers: peerWorkers, debug_logging: 'false' };
+  const tuning = tuned && { workers: peerWorkers, debug_logging: 'false', resource_check_interval: '200ms' };
   // It replaces the CRD with its own, but exits if there is none to replace.
   await installCrds(stack.kubectl, crds());
   await configure(stack, { api_port: String(port), ...tuning, ...config });
@@ -125,3 +125,6 @@ export const contenders = {
   tuned: (stack, options) => startZalando(stack, true, options),
   stock: (stack, options) => startZalando(stack, false, options),
 };
+
+/** Who goes first changes with each repeat. */
+export const inTurn = (repeat: number) => (repeat % 2 === 0 ? ['tuned', 'pgherd'] : ['pgherd', 'tuned']);

@@ -4,6 +4,11 @@ import { median } from './results.ts';
 const costs = { reads: 'API reads', writes: 'API writes', sql: 'SQL', cpuSeconds: 'CPU s', peakMB: 'Peak MB' };
 const short = (value) => String(Number(value.toPrecision(3)));
 
+function withRange(values) {
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  return `${Number(median(values).toPrecision(4))}${least < most ? ` (${least} to ${most})` : ''}`;
+}
+
 function groupBy(items, key) {
   const values = [...new Set(items.map((item) => item[key]))];
   return values.map((value) => [value, items.filter((item) => item[key] === value)]);
@@ -32,8 +37,7 @@ export function report({ samples, file }) {
   const rows = summarise(samples);
   const header = ['Scenario', 'Contender', 'Seconds', 'Range', 'Time / pgherd', ...Object.values(costs), 'Other'];
   const lines = rows.map(({ scenario, contender, runs, times, middle, ratio }) => {
-    const medianOf = (key) =>
-      key in runs[0] ? String(Number(median(runs.map((run) => run[key])).toPrecision(4))) : '';
+    const medianOf = (key) => (key in runs[0] ? withRange(runs.map((run) => run[key])) : '');
     const others = Object.keys(runs[0]).filter(
       (key) => !['suite', 'scenario', 'contender', 'seconds'].includes(key) && !(key in costs),
     );

@@ -7,6 +7,7 @@ import { createPostgres } from '../../services/sandbox/postgres.ts';
 import { KubeClient, loadKubeConfig } from '../../shared/kube/client.ts';
 import { resources } from '../../shared/kube/resources.ts';
 import { scratchDirectory } from '../support/scratch.ts';
+import { median, percentile } from './results.ts';
 
 const counted =
   /^(secrets|services|serviceaccounts|rolebindings|endpoint(s|slices)|configmaps|events|pods|persistentvolumeclaims|statefulsets|deployments|poddisruptionbudgets|cronjobs|postgresqls|externalpostgreses)$/;
@@ -61,7 +62,9 @@ export class Stack {
     this.kube = new KubeClient(config, { userAgent: 'bench', manager: 'bench', onRequest });
     /** For watches and metrics, which the server's counters below leave out. */
     this.uncounted = new KubeClient(config, { userAgent: 'bench', manager: 'bench' });
-    this.afterwards(() => Promise.all([this.kube.close(), this.uncounted.close()]));
+    /** For the floor: more requests at once only cost handshakes. */
+    this.narrow = new KubeClient(config, { userAgent: 'bench', manager: 'bench', onRequest, connections: 16 });
+    this.afterwards(() => Promise.all([this.kube, this.uncounted, this.narrow].map((client) => client.close())));
     await this.kube.create(resources.Namespace, { metadata: { name: this.namespace } });
   }
 
@@ -86,7 +89,7 @@ export class Stack {
     return postgres;
   }
 
-  /** From now on `measure` counts the superuser's statements too, apart from this client's. */
+  /** From now on `measure` counts statements too, apart from those of this client and of the user `app`. */
   async countSqlThrough(client) {
     await client.query('SET pg_stat_statements.track = none; CREATE EXTENSION IF NOT EXISTS pg_stat_statements');
     this.#sqlCounter = client;
@@ -95,7 +98,7 @@ export class Stack {
   /** Since the server started, or the last `measure` did. */
   async statements() {
     const { rows } = await this.#sqlCounter.query(
-      "SELECT coalesce(sum(calls), 0)::int AS calls FROM pg_stat_statements WHERE userid = 'postgres'::regrole",
+      "SELECT coalesce(sum(calls), 0)::int AS calls FROM pg_stat_statements WHERE userid::regrole::text <> 'app'",
     );
     return rows[0].calls;
   }
@@ -140,6 +143,15 @@ export class Stack {
     const sql = this.#sqlCounter && { sql: await this.statements() };
     const lateWrites = writes - inTime.writes;
     return { seconds, reads: reads - requests.reads, writes: writes - requests.writes, lateWrites, ...sql, ...used };
+  }
+
+  /** For an action that returns many latencies. The costs and `totalSeconds` are those of them all. */
+  async measureLatencies(operator, action) {
+    let times = [];
+    const { seconds: totalSeconds, ...costs } = await this.measure(operator, async () => {
+      times = await action();
+    });
+    return { seconds: percentile(times, 0.99), p50: median(times), samples: times.length, totalSeconds, ...costs };
   }
 }
 

@@ -6,8 +6,7 @@ import { postgresImage } from '../../cluster/support/images.ts';
 import { inParallel, manifest, range, usersNamed } from '../fleet.ts';
 import { annotated, Judge } from '../judge.ts';
 import { Logins, soon } from '../logins.ts';
-import { contenders } from '../operators.ts';
-import { median } from '../results.ts';
+import { contenders, inTurn } from '../operators.ts';
 import { Stack, timed } from '../stack.ts';
 
 const name = 'db';
@@ -17,8 +16,7 @@ const config = { docker_image: postgresImage, pod_terminate_grace_period: '30s' 
 /** Real pods, with Patroni's default timings. Each run has a namespace of its own, which is gone before the next. */
 export async function bedSuite(options, record) {
   for (const repeat of range(options.repeats)) {
-    const order = repeat % 2 === 0 ? ['tuned', 'pgherd'] : ['pgherd', 'tuned'];
-    for (const contender of order.filter(options.wanted)) {
+    for (const contender of inTurn(repeat).filter(options.wanted)) {
       const where = { kubeconfig: process.env.KUBECONFIG, namespace: `bench-${contender}-${repeat}` };
       await Stack.with(
         options,
@@ -90,7 +88,7 @@ async function compete(stack, contender, record) {
   const patch = (body) => kube.patch(resources.postgresql, { namespace, name }, body);
   stack.afterwards(async () => {
     await patch({ metadata: { finalizers: null } });
-    await kubectl(['delete', 'namespace', namespace]);
+    await kubectl(['delete', 'namespace', namespace, '--timeout=5m']);
   });
   const { operator, judge, logins, measured } = await startCluster(stack, contender);
   // The counts of requests and statements include Patroni's and the kubelet's.
@@ -105,12 +103,9 @@ async function compete(stack, contender, record) {
     await soon(async () => (await superuser.query('SELECT FROM pg_roles WHERE rolname = $1', [user])).rowCount === 1);
     await (await logins.connect(login)).end();
   };
-  let singles;
-  const costs = await stack.measure(operator, async () => {
-    singles = await latencies(30, addUser);
-  });
-  record('Bed: add a user, until it logs in, p50', { ...costs, seconds: singles.seconds });
-  record('Bed: add a user, until it logs in, slowest of 30', { seconds: singles.slowest });
+  const { p50, ...singles } = await stack.measureLatencies(operator, () => latencies(addUser));
+  record('Bed: add a user, until it logs in, p50', { seconds: p50 });
+  record('Bed: add a user, until it logs in, slowest of 30', singles);
 
   if (contender === 'pgherd') {
     const editPassword = async (index) => {
@@ -122,8 +117,8 @@ async function compete(stack, contender, record) {
       );
       await (await logins.connect({ user: `single${index}`, password })).end();
     };
-    const edits = await latencies(30, editPassword);
-    record('Bed: an edited password works, slowest of 30', { seconds: edits.slowest, p50: edits.seconds });
+    const edits = await stack.measureLatencies(operator, () => latencies(editPassword));
+    record('Bed: an edited password works, slowest of 30', edits);
   }
 
   record('Bed: add 200 users and 20 prepared databases', await stack.measure(operator, () => addMany(patch, logins)));
@@ -156,14 +151,17 @@ async function untilStreaming(logins, replicas) {
   await superuser.end();
 }
 
-/** One at a time, with a pause in which the operator finishes what it does after the result is there. */
-async function latencies(count, action) {
+/**
+ * One at a time, with a pause in which the operator finishes what it does after the result is there. More than thirty
+ * would measure a cluster with many users.
+ */
+async function latencies(action) {
   const times = [];
-  for (const index of range(count)) {
+  for (const index of range(30)) {
     times.push(await timed(() => action(index)));
     await new Promise((resolve) => setTimeout(resolve, 400));
   }
-  return { seconds: median(times), slowest: Math.max(...times) };
+  return times;
 }
 
 async function addMany(patch, logins) {

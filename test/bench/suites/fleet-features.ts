@@ -13,7 +13,13 @@ export async function timeFleetFeatures(stack, operator, fleet, record) {
   const { kube, namespace } = stack;
   const size = fleet.names.length;
   const time = async (what, action, repeats = 3) => {
-    for (const _ of range(repeats)) record(`${size} clusters: ${what}`, 'pgherd', { seconds: await timed(action) });
+    try {
+      for (const _ of range(repeats)) record(`${size} clusters: ${what}`, 'pgherd', { seconds: await timed(action) });
+    } catch (error) {
+      // A large fleet takes too long to build for one failure to cost the other rows.
+      console.error(`${size} clusters: ${what} failed`, error);
+      process.exitCode = 1;
+    }
   };
 
   const cli = (...args) => operator.cli(...args);

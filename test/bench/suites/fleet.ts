@@ -4,8 +4,8 @@ import { crds } from '../../../shared/contract/crds.ts';
 import { resources } from '../../../shared/kube/resources.ts';
 import { childrenOf, Fleet, inParallel, manifest, range } from '../fleet.ts';
 import { annotated } from '../judge.ts';
-import { contenders, startPgherd } from '../operators.ts';
-import { median, percentile } from '../results.ts';
+import { contenders, inTurn, startPgherd } from '../operators.ts';
+import { median } from '../results.ts';
 import { Stack, timed } from '../stack.ts';
 
 /** Contenders take turns within each repeat, so that a slow spell of the machine falls on all of them. */
@@ -13,9 +13,9 @@ export async function fleetSuite(options, record) {
   const { clusters, wanted } = options;
   const run = (body) => Stack.with(options, body);
   const model = wanted('floor') && (await run(modelChildren));
-  for (const _ of range(options.repeats)) {
+  for (const repeat of range(options.repeats)) {
     if (model) await run((stack) => floor(stack, model, record));
-    for (const name of ['pgherd', 'tuned'].filter(wanted))
+    for (const name of inTurn(repeat).filter(wanted))
       await run((stack) => compete(stack, name, clusters, record, true));
     if (!wanted('stock')) continue;
     for (const name of ['pgherd', 'stock']) await run((stack) => compete(stack, name, clusters / 10, record, false));
@@ -34,15 +34,12 @@ async function compete(stack, name, size, record, inFull) {
   );
   if (!inFull) return;
 
-  const latencies = await editsDuring(fleet, fleet.annotateAll('two'));
-  record('One edit during that sweep, p99', name, {
-    seconds: percentile(latencies, 0.99),
-    p50: median(latencies),
-    edits: latencies.length,
-  });
+  const edits = await stack.measureLatencies(operator, () => editsDuring(fleet, fleet.annotateAll('two')));
+  record('One edit during that sweep, p99', name, edits);
   record(`Restart over ${size}, until a new edit is served`, name, await restart(stack, operator, fleet));
   // Zalando's operator repairs only at its next sync, half an hour later.
-  if (name === 'pgherd') record('A deleted Service is back, p99', name, await repairs(stack, fleet));
+  if (name === 'pgherd')
+    record('A deleted Service is back, p99', name, await stack.measureLatencies(operator, () => repairs(stack, fleet)));
 }
 
 /** Ten edits a second, each to another cluster, sent whether or not the earlier ones have been served. */
@@ -91,7 +88,7 @@ async function repairs(stack, fleet) {
       ),
     );
   }
-  return { seconds: percentile(times, 0.99), p50: median(times) };
+  return times;
 }
 
 /** One cluster's children as pgherd makes them, less what the server assigns, as JSON. */
@@ -114,7 +111,7 @@ async function modelChildren(stack) {
 
 /** No operator: the manifest, its twelve children and one status, sent straight to the API server. Then a patch of each. */
 async function floor(stack, model, record) {
-  const { kube, namespace, options } = stack;
+  const { narrow: kube, namespace, options } = stack;
   await installCrds(stack.kubectl, crds());
   const fleet = await Fleet.of(stack, options.clusters);
   const write = async (name) => {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { writeKubeconfig } from '../../../services/sandbox/kubernetes.ts';
-import { createExternal, secretSuffix } from '../external.ts';
+import { createExternal, externalLogins, secretSuffix } from '../external.ts';
 import { inParallel, range } from '../fleet.ts';
 import { Judge } from '../judge.ts';
 import { startPgherd } from '../operators.ts';
@@ -28,7 +28,8 @@ export async function workersSuite(options, record) {
 
 async function addUsers(stack, workers) {
   const { kubernetes, dir } = stack;
-  const sqlPort = await delayed(stack, (await stack.startPostgres()).port);
+  const postgres = await stack.startPostgres();
+  const sqlPort = await delayed(stack, postgres.port);
   const apiPort = await delayed(stack, Number(new URL(kubernetes.url).port));
   const KUBECONFIG = join(dir, 'delayed.kubeconfig');
   writeKubeconfig(KUBECONFIG, { ...kubernetes, url: `https://127.0.0.1:${apiPort}` });
@@ -38,10 +39,12 @@ async function addUsers(stack, workers) {
   const judge = await Judge.watching(stack, ['Secret']);
   const names = range(clusters).map((index) => `db-${index}`);
   const patches = await inParallel(names, (name) => createExternal(stack, name, sqlPort));
-  return stack.measure(operator, async () => {
+  const measured = await stack.measure(operator, async () => {
     await inParallel(range(clusters), (index) => patches[index]({ spec: { users: { [`user${index}`]: [] } } }));
     await judge.until(names.map((name, index) => `Secret/user${index}.${secretSuffix(name)}`));
   });
+  for (const [index, name] of names.entries()) await externalLogins(stack, judge, name, postgres).logIn(`user${index}`);
+  return measured;
 }
 
 /** A port that leads to `port`, half of the added round trip later in each direction. */
