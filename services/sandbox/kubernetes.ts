@@ -17,6 +17,8 @@ export interface KubernetesOptions {
   watchCache?: boolean;
   /** Further arguments of kube-apiserver. They override ours. */
   apiServerArgs?: string[];
+  /** The environment of both servers. */
+  env?: Record<string, string>;
 }
 
 export interface Kubernetes {
@@ -33,7 +35,7 @@ export interface Kubernetes {
 
 /** etcd and an API server with RBAC and service-account tokens; no controllers and no pods. Not yet started. */
 export async function createKubernetes(options: KubernetesOptions): Promise<Kubernetes> {
-  const { bin, dir, watchCache = false, apiServerArgs = [] } = options;
+  const { bin, dir, watchCache = false, apiServerArgs = [], env = {} } = options;
   const { etcd, etcdUrl } = await createEtcd(options);
   const port = await keptPort(join(dir, 'port'));
   const url = `https://${loopback}:${port}`;
@@ -69,7 +71,7 @@ export async function createKubernetes(options: KubernetesOptions): Promise<Kube
       ...apiServerArgs,
     ],
     logFile: join(dir, 'kube-apiserver.log'),
-    spawnOptions: { env: {} },
+    spawnOptions: { env },
     // All of its state is in etcd, and an orderly shutdown waits up to a minute for open watches.
     stopSignal: 'SIGKILL',
     // The namespace appears a moment after the server calls itself ready.
@@ -103,7 +105,7 @@ export async function createKubernetes(options: KubernetesOptions): Promise<Kube
   return { etcd, apiServer, url, caFile, token, kubeconfig, start, stop };
 }
 
-async function createEtcd({ bin, dir, etcdCommand = join(bin, 'etcd') }: KubernetesOptions) {
+async function createEtcd({ bin, dir, etcdCommand = join(bin, 'etcd'), env }: KubernetesOptions) {
   const etcdUrl = `http://${loopback}:${await reservePort()}`;
   const peerUrl = `http://${loopback}:${await reservePort()}`;
   const etcd = new Server({
@@ -119,7 +121,7 @@ async function createEtcd({ bin, dir, etcdCommand = join(bin, 'etcd') }: Kuberne
     ],
     logFile: join(dir, 'etcd.log'),
     // etcd 3.4 starts on ARM only when told to.
-    spawnOptions: { env: process.arch === 'arm64' ? { ETCD_UNSUPPORTED_ARCH: 'arm64' } : {} },
+    spawnOptions: { env: { ...env, ...(process.arch === 'arm64' && { ETCD_UNSUPPORTED_ARCH: 'arm64' }) } },
     probe: () => probeHttp(`${etcdUrl}/health`),
   });
   return { etcd, etcdUrl };

@@ -21,7 +21,9 @@ export async function startControlPlane(options: KubernetesOptions & { crds?: bo
   writeFileSync(policyFile, JSON.stringify(auditPolicy));
   const audit = [`--audit-policy-file=${policyFile}`, `--audit-log-path=${auditLog}`, '--audit-log-maxsize=10000'];
 
-  const kubernetes = await createKubernetes({ ...options, apiServerArgs: [...audit, ...apiServerArgs] });
+  // These two take half of the tests' CPU time, and collecting garbage less often saves a good part of that.
+  const env = { GOGC: '400' };
+  const kubernetes = await createKubernetes({ ...options, env, apiServerArgs: [...audit, ...apiServerArgs] });
   await kubernetes.start();
   const kubectl = createKubectl(bin, kubernetes.kubeconfig);
   const [accounts] = await Promise.all([
