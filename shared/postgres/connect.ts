@@ -32,9 +32,14 @@ export class ConnectError extends Error {
   constructor(endpoint: Endpoint, username: string, cause: unknown) {
     const code = cause instanceof pg.DatabaseError ? cause.code : undefined;
     const problem = cause instanceof Error ? cause.message : String(cause);
-    super(`cannot connect to ${endpoint.host}:${endpoint.port} as ${username}: ${problem}`);
+    super(`cannot connect to ${endpoint.host}:${endpoint.port} as ${username}: ${problem}`, { cause });
     this.code = code;
     this.reason = code?.startsWith('28') ? 'AuthenticationFailed' : 'ServerUnreachable';
+  }
+
+  /** Nothing listens, or the server is starting or stopping. Silence proves neither. */
+  get serverIsDown(): boolean {
+    return this.code === '57P03' || (this.cause as NodeJS.ErrnoException | undefined)?.code === 'ECONNREFUSED';
   }
 
   get wrongPassword(): boolean {

@@ -30,6 +30,22 @@ test('users log in, and a revocation ends their sessions on the replica too', as
   expect(await db.podUids()).toEqual(uids);
 });
 
+test('a revocation is not done while a replica is silent', async () => {
+  const { metadata, status } = await replica();
+  const reader = await eventually(() => db.connect({ as: 'app', host: status.podIP }), patient);
+  const signalPostmaster = (signal) => bed.kubectl(['exec', metadata.name, '--', 'pkill', signal, '-ox', 'postgres']);
+  await signalPostmaster('-STOP');
+  const revoked = rotate(db, 'app', { revoke: true });
+  try {
+    await db.condition('RotationReady', { reason: 'Revoking', message: expect.stringContaining(metadata.name) });
+    await reader.query('SELECT 1');
+  } finally {
+    await signalPostmaster('-CONT');
+  }
+  await revoked;
+  await expect(reader.query('SELECT 1')).rejects.toThrow();
+});
+
 test('a new primary gets the passwords that it lacks, and no pod restarts for that', async () => {
   const uids = await db.podUids();
   await db.sql("ALTER ROLE app PASSWORD 'missed'; ALTER ROLE postgres PASSWORD 'missed'");

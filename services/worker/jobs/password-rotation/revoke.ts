@@ -50,8 +50,8 @@ async function disconnectOnReplicas({ context, session }: ServerRoles, server: S
       });
     } catch (error) {
       if (!(error instanceof ConnectError)) throw error;
-      // One that is down or starting has no sessions. One that answers otherwise may well have.
-      return error.code === undefined || error.code === '57P03' ? [] : [error.message];
+      // One that is down has no sessions. One that is slow or cut off from us may well have.
+      return error.serverIsDown ? [] : [`${pod}: ${error.message}`];
     }
   }
 
