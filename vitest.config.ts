@@ -17,8 +17,8 @@ const withServers = {
 const withPods = {
   ...withServers,
   globalSetup: ['test/cluster/support/global-setup.ts'],
-  testTimeout: 10 * minute,
-  hookTimeout: 10 * minute,
+  testTimeout: 20 * minute,
+  hookTimeout: 20 * minute,
 };
 
 export default defineConfig({

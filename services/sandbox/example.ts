@@ -37,7 +37,7 @@ export async function applyExample(kubectl: Kubectl, postgres: PostgresServer, f
 export async function exampleCredential(kubectl: Kubectl): Promise<Credential | undefined> {
   const template = '{{.data.username | base64decode}} {{.data.password | base64decode}}';
   try {
-    await kubectl(['wait', example.manifest, '--for=condition=Ready', '--timeout=60s']);
+    await kubectl(['wait', example.manifest, '--for=condition=Ready', '--timeout=120s']);
     const printed = await kubectl(['get', 'secret', example.secret, `--output=go-template=${template}`]);
     const [username = '', ...rest] = printed.split(' ');
     return { username, password: rest.join(' ') };

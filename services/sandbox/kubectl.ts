@@ -22,5 +22,5 @@ export async function installCrds(kubectl: Kubectl, definitions: object[]): Prom
   await applyObjects(kubectl, definitions);
   // Unlike `--for=condition`, this form tolerates a status that has no conditions yet.
   const established = '--for=jsonpath={.status.conditions[?(@.type=="Established")].status}=True';
-  await kubectl(['wait', established, '--timeout=60s', 'customresourcedefinitions', '--all']);
+  await kubectl(['wait', established, '--timeout=120s', 'customresourcedefinitions', '--all']);
 }

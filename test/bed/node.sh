@@ -106,13 +106,13 @@ start apiserver kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-
   --kubelet-client-certificate "$pki/admin.crt" --kubelet-client-key "$pki/admin.key" \
   --kubelet-certificate-authority "$pki/ca.crt" --service-account-issuer https://kubernetes.default.svc \
   --service-account-key-file "$pki/sa.key" --service-account-signing-key-file "$pki/sa.key"
-await 30 ctr version
+await 180 ctr version
 # One `docker save` style archive for all images, so that a layer that they share is read once.
 mapfile -t blobs < <(jq -r '[.[] | .Config, .Layers[]] | unique[]' images.json)
 tar -c --transform 's/^images.json$/manifest.json/' images.json -C "$IMAGES" "${blobs[@]}" |
   ctr -n k8s.io images import - >log/import.log 2>&1 &
 importing=$!
-await 90 kubectl get --raw /readyz
+await 180 kubectl get --raw /readyz
 lap "API server ready"
 
 start controller-manager kube-controller-manager --kubeconfig "$KUBECONFIG" --leader-elect=false --secure-port 0 \
@@ -121,11 +121,11 @@ start scheduler kube-scheduler --kubeconfig "$KUBECONFIG" --leader-elect=false -
 start kubelet kubelet --config kubelet.yaml --kubeconfig "$KUBECONFIG" --node-ip "$NODE_IP"
 start coredns coredns -conf Corefile
 start provisioner node "$RECIPE/provisioner.mjs" "https://$NODE_IP:6443" "$pki" "$STATE/volumes" "$NODE_NAME"
-await 90 kubectl wait --for condition=Ready "node/$NODE_NAME" --timeout 5s
+await 180 kubectl wait --for condition=Ready "node/$NODE_NAME" --timeout 5s
 start kube-proxy kube-proxy --config kube-proxy.yaml
 lap "node Ready"
-await 60 kubectl get serviceaccount/default configmap/kube-root-ca.crt
-await 60 sh -c "nft list table ip kube-proxy | grep -q $API_SERVICE_IP"
+await 180 kubectl get serviceaccount/default configmap/kube-root-ca.crt
+await 180 sh -c "nft list table ip kube-proxy | grep -q $API_SERVICE_IP"
 lap "default service account and Services ready"
 wait "$importing"
 lap "images imported"

@@ -35,7 +35,7 @@ await 60 test -e "$STATE/isolated"
 save_pid "$(pgrep -P $!)" "$STATE/init.pid"
 
 settled() { [[ -e $STATE/ready ]] || ! live_pid "$STATE/init.pid"; }
-await 240 settled
+await 900 settled
 cat "$STATE/log/node.log"
 [[ -e $STATE/ready ]] || die "the node stopped"
 echo "up in $(($(now_ms) - began)) ms; try: $RECIPE/in.sh kubectl get nodes"

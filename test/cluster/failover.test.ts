@@ -12,8 +12,10 @@ let db: RunningCluster;
 let namesake: RunningCluster;
 
 beforeAll(async () => {
-  db = await bed.cluster('db', { ...spec, numberOfInstances: 2 });
+  // Patroni refuses a shorter ttl.
+  db = await bed.cluster('db', { ...spec, numberOfInstances: 2, patroni: { retry_timeout: 8, ttl: 20 } });
   namesake = await bed.cluster('db', spec, { namespace: bed.namespaces.other });
+  await db.ledByFirstPod();
 });
 
 test('an application logs in through the Services with its Secret', async () => {

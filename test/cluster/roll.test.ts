@@ -23,7 +23,7 @@ const startTimes = async () => {
 
 beforeAll(async () => {
   db = await bed.cluster('db', { numberOfInstances: 2, users: { app: [] }, databases: { shop: 'app' } });
-  await db.settled();
+  await db.ledByFirstPod();
 });
 
 test('the cluster keeps its store when the configuration names another', async () => {

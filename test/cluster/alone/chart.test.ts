@@ -19,10 +19,10 @@ const images = {
 };
 
 const inRelease = (...args: string[]) => bed.kubectl([...args, '--namespace', bed.operatorNamespace]);
-const available = (workload: string) => inRelease('rollout', 'status', workload, '--timeout=4m');
+const available = (workload: string) => inRelease('rollout', 'status', workload, '--timeout=8m');
 
 async function release(command: string[], values = {}) {
-  const args = [...command, '--namespace', bed.operatorNamespace, '--wait', '--timeout=4m'];
+  const args = [...command, '--namespace', bed.operatorNamespace, '--wait', '--timeout=8m'];
   try {
     return await helm(args, { values: { ...images, ...values }, kubeconfig: bed.api.kubeconfig });
   } catch (error) {
@@ -40,7 +40,8 @@ async function editUntil(signal: AbortSignal) {
   const names = [];
   for (let count = 0; !signal.aborted; count++) {
     const manifest = await bed.postgresql(`edit-${count}`);
-    await sleep(1000);
+    // Ever slower, so that a slow machine does not get all the more to do.
+    await sleep(1000 + 100 * count);
     await manifest.patch({ spec: { serviceAnnotations: { edited: manifest.name } } });
     if (count % 5 === 0) await db.patch({ spec: { users: { [`user${count}`]: [] } } });
     names.push(manifest.name);

@@ -5,8 +5,8 @@ import { Herd, type HerdOptions, withHooks } from '../../support/herd.ts';
 import { postgresImage } from './images.ts';
 import { RunningCluster } from './running-cluster.ts';
 
-/** Patroni's shortest useful timings. It refuses a ttl under 20 s. */
-const quickPatroni = { loop_wait: 1, retry_timeout: 8, ttl: 20 };
+/** Patroni acts at once, and a primary outlasts a stall of the API server. */
+const quickPatroni = { loop_wait: 1, retry_timeout: 25, ttl: 60 };
 
 /** Like `useHerd`, in a Kubernetes that runs pods. There is no audit log, so `record()` does not work. */
 export function useBed(options: HerdOptions = {}): Bed {

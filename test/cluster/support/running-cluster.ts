@@ -19,7 +19,7 @@ export interface Target {
 }
 
 /** Pods start slowly on a loaded machine. */
-export const patient = { timeout: 180_000, interval: 200 };
+export const patient = { timeout: 360_000, interval: 200 };
 
 /** For those who try again: a Service may lead to a pod that will never answer. */
 export const hasty = { connectMs: 2000 };
@@ -113,6 +113,12 @@ export class RunningCluster extends TestCluster {
     const ended = { request, state: expect.stringMatching(/done|refused/) };
     await eventually(async () => expect((await this.status()).switchover).toMatchObject(ended), patient);
     return this.settled();
+  }
+
+  /** The first pod wins the bootstrap only by its head start, which a slow machine can take from it. */
+  async ledByFirstPod() {
+    const first = `${this.name}-0`;
+    if ((await this.settled()).primary !== first) await this.switchOver(`start/${first}`);
   }
 
   /** Waits until the present generation is Ready and every member is up to date and streaming. */

@@ -324,4 +324,4 @@ test('a thousand users take a number of round trips that grows no faster than th
   const [hundred, thousand] = [await cost(100), await cost(1000)];
   expect(thousand.statements).toBeLessThanOrEqual(10 * hundred.statements);
   expect(thousand.atRest).toBe(hundred.atRest);
-}, 300_000);
+});

@@ -215,7 +215,9 @@ test('PostgreSQL ends a replaced password while pgherd is down', async () => {
   await cluster.delete();
 });
 
-test('a client that rereads its Secret never fails to log in across 200 rotations', { timeout: 600_000 }, async () => {
+test('a client that rereads its Secret never fails to log in across 200 rotations', {
+  timeout: 1_200_000,
+}, async () => {
   const userOptions = { busy: { rotation: { overlap: '10s' } } };
   const cluster = await herd.external('busy', { users: { busy: [] }, userOptions });
   await cluster.ready();

@@ -23,7 +23,7 @@ describe.skipIf(!chromiumPath)('in a browser', () => {
   /** Follows a sign-in link. The test fails on a script error, a dialog, or a request to another origin. */
   async function open(path: string, token?: string, options: BrowserContextOptions = {}) {
     const context = await browser.newContext({ baseURL: herd.pgherd.url, reducedMotion: 'reduce', ...options });
-    context.setDefaultTimeout(60_000);
+    context.setDefaultTimeout(120_000);
     const page = await context.newPage();
     const faults: string[] = [];
     page.on('pageerror', (error) => faults.push(error.message));

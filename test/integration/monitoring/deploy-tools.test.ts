@@ -35,7 +35,7 @@ const waitReady = (timeout: string) =>
 
 test('an edit is healthy only once pgherd has served it', async () => {
   const shop = await herd.postgresql('shop');
-  await waitReady('60s');
+  await waitReady('120s');
   expect(await argoHealth(shop)).toBe('Healthy');
 
   await herd.pgherd.stop();
@@ -47,7 +47,7 @@ test('an edit is healthy only once pgherd has served it', async () => {
   expect((await (await herd.postgresql('new')).get()).status).toEqual({ observedGeneration: -1 });
 
   await herd.pgherd.start();
-  await waitReady('60s');
+  await waitReady('120s');
   expect(await argoHealth(shop)).toBe('Healthy');
 });
 

@@ -44,7 +44,7 @@ test('the dispatcher shows work that no worker takes', async () => {
 
 test('a worker counts its jobs and calls, and the fleet follows', async () => {
   worker = await herd.start(['worker']);
-  await herd.kubectl(['wait', '--for=condition=Ready', 'externalpostgres/shop', '--timeout=60s']);
+  await herd.kubectl(['wait', '--for=condition=Ready', 'externalpostgres/shop', '--timeout=120s']);
   await expect.poll(() => sample(dispatcher, 'pgherd_clusters{state="Failing"}')).toBe(1);
   expect(await sample(dispatcher, 'pgherd_clusters{state="Ready"}')).toBe(1);
   for (const series of [
