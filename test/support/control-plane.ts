@@ -21,7 +21,7 @@ export async function startControlPlane(options: KubernetesOptions & { crds?: bo
   writeFileSync(policyFile, JSON.stringify(auditPolicy));
   const audit = [`--audit-policy-file=${policyFile}`, `--audit-log-path=${auditLog}`, '--audit-log-maxsize=10000'];
 
-  // These two take half of the tests' CPU time, and collecting garbage less often saves a good part of that.
+  // Trades memory for CPU time, which is what the tests are short of.
   const env = { GOGC: '400' };
   const kubernetes = await createKubernetes({ ...options, env, apiServerArgs: [...audit, ...apiServerArgs] });
   await kubernetes.start();
