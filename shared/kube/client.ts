@@ -3,6 +3,7 @@ import { fieldManager } from '../contract/markers.ts';
 import type { KubeObject, Live } from '../contract/objects.ts';
 import { unless } from './errors.ts';
 import { type ObjectKey, pathOf, type Resource } from './resources.ts';
+import { sharingLists } from './shared-lists.ts';
 import { type Request, Transport, type TransportOptions } from './transport.ts';
 
 export interface Selection {
@@ -59,6 +60,11 @@ export class KubeClient {
   readonly kubeConfig: KubeConfig;
   readonly transport: Transport;
   readonly #manager: string;
+  readonly #list = sharingLists(async <T extends KubeObject>(resource: Resource<T>, selection: Selection) => {
+    const items: Live<T>[] = [];
+    for await (const page of this.pages(resource, selection)) items.push(...page.items);
+    return items;
+  });
 
   /** `manager` is the name under which the client's writes own fields. */
   constructor(kubeConfig: KubeConfig, options: TransportOptions & { manager?: string } = {}) {
@@ -91,10 +97,8 @@ export class KubeClient {
     } while (next);
   }
 
-  async list<T extends KubeObject>(resource: Resource<T>, selection: Selection = {}): Promise<Live<T>[]> {
-    const items: Live<T>[] = [];
-    for await (const page of this.pages(resource, selection)) items.push(...page.items);
-    return items;
+  list<T extends KubeObject>(resource: Resource<T>, selection: Selection = {}): Promise<Live<T>[]> {
+    return this.#list(resource, selection);
   }
 
   create<T extends KubeObject>(resource: Resource<T>, object: T, options?: WriteOptions): Promise<Live<T>> {
