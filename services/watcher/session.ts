@@ -97,6 +97,8 @@ export class Session {
     if (this.#signal.aborted) return;
     // Jobs have run while the lists were under way.
     observer.catchUp(await foldUpTo(redis, fleet, '+'));
+    // This call lasts as long as the session, and would keep the views in memory.
+    fleet.clusters.clear();
     this.caughtUp = true;
     for (const node of leavingNodes) notify(leavingNode(node), { object: `Node ${node}`, change: 'edited' });
     this.#runtime.log.info({ namespaces: namespaces.map((name) => name ?? '*') }, 'watching');
