@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { resources } from '../../../shared/kube/resources.ts';
 import { createExternal, secretSuffix } from '../external.ts';
 import { inParallel, manifest, range, usersNamed } from '../fleet.ts';
-import { annotated } from '../judge.ts';
+import { annotated, Judge } from '../judge.ts';
 import { timePages } from '../pages.ts';
 import { timed } from '../stack.ts';
 
@@ -21,6 +21,20 @@ export async function timeFleetFeatures(stack, operator, fleet, record) {
       process.exitCode = 1;
     }
   };
+
+  const sweep = async (what, action) =>
+    record(`${size} clusters: ${what}`, 'pgherd', await stack.measure(operator, action));
+
+  // These come first: the peak of memory only ever grows, and theirs should be known without the dashboard's.
+  await sweep('a configuration change reaches every Service', async () => {
+    const data = { custom_service_annotations: 'swept:yes' };
+    await kube.patch(resources.ConfigMap, { namespace, name: 'operator' }, { data });
+    await fleet.judge.until(
+      fleet.children.filter((key) => key.startsWith('Service/')),
+      annotated('swept', 'yes'),
+    );
+  });
+  await sweep('an inherited annotation reaches every object', () => fleet.annotateAll('changed'));
 
   const cli = (...args) => operator.cli(...args);
   const file = join(stack.dir, 'fleet.yaml');
@@ -49,24 +63,17 @@ export async function timeFleetFeatures(stack, operator, fleet, record) {
   record(`${size} clusters: memory with the dashboard in use`, 'pgherd', { peakMB: operator.peakMB() });
   await time('pgherd plan', () => cli('plan', '-n', namespace), 1);
 
-  const services = fleet.children.filter((key) => key.startsWith('Service/'));
-  const reconfigure = async () => {
-    await kube.patch(
-      resources.ConfigMap,
-      { namespace, name: 'operator' },
-      { data: { custom_service_annotations: 'swept:yes' } },
-    );
-    await fleet.judge.until(services, annotated('swept', 'yes'));
-  };
-  await time('a configuration change reaches every Service', reconfigure, 1);
-  await stack.quiet();
-
-  const deleteAll = async () => {
+  const manifests = await Judge.watching(stack, ['postgresql']);
+  await sweep('delete all, keeping the Secrets', async () => {
     await inParallel(fleet.names, (name) => kube.delete(resources.postgresql, { namespace, name }));
+    const isGone = (metadata) => !metadata;
     await fleet.judge.until(
       fleet.children.filter((key) => !key.startsWith('Secret/')),
-      (metadata) => !metadata,
+      isGone,
     );
-  };
-  await time('delete all', deleteAll, 1);
+    await manifests.until(
+      fleet.names.map((name) => `postgresql/${name}`),
+      isGone,
+    );
+  });
 }

@@ -133,7 +133,7 @@ async function floor(stack, model, record) {
 
   const patch = { metadata: { annotations: { environment: 'one' } } };
   const annotate = async (name) => {
-    await fleet.patch(name, patch);
+    await kube.patch(resources.postgresql, { namespace, name }, patch);
     const children = childrenOf(name).map((key) => key.split('/'));
     await Promise.all(children.map(([kind, child]) => kube.patch(resources[kind], { namespace, name: child }, patch)));
   };
