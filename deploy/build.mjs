@@ -25,6 +25,17 @@ const withoutSideEffects = {
     ),
 };
 
+// `PortForward` imports two API classes to find the pod of a Service or Deployment. We name the pod, and save 1.7 MB.
+const withoutApiClasses = {
+  name: 'without-api-classes',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\.\/gen\/index\.js$/ }, ({ path, importer }) =>
+      importer.endsWith('portforward.js') ? { path, namespace: 'unused' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'export let AppsV1Api, CoreV1Api' }));
+  },
+};
+
 const ui = 'services/dashboard/ui';
 
 rmSync('dist', { recursive: true, force: true });
@@ -46,11 +57,9 @@ const bin = await build({
   splitting: true,
   format: 'esm',
   platform: 'node',
-  target: 'node20',
+  target: 'node26',
   external,
-  // client-node's node-fetch brings this stand-in for `URL`, which makes Node 24 print a warning about punycode.
-  alias: { 'whatwg-url': 'node:url' },
-  plugins: [withoutZodLocales, withoutSideEffects],
+  plugins: [withoutZodLocales, withoutApiClasses, withoutSideEffects],
   // Some packages name an ES module that tree-shakes beside their CommonJS entry.
   mainFields: ['module', 'main'],
   minifyWhitespace: true,

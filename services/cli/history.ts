@@ -33,7 +33,7 @@ export async function history(name: string | undefined, options: HistoryOptions)
   const start = options.tail === undefined ? idBefore(options.since ?? 0) : await idBeforeTail(read, options.tail);
   let after = start;
   const printNew = async () => {
-    for (let more = true; more; ) {
+    for (let more = true; more;) {
       const page = await read({ after });
       if (page.records.length > 0) print(page.records.map(format).join('\n'));
       after = page.records.at(-1)?.id ?? after;
@@ -51,7 +51,7 @@ const idBefore = (time: number) => (time > 0 ? `${Math.floor(time) - 1}-${'9'.re
 
 async function idBeforeTail(read: ReadPage, count: number): Promise<string> {
   let before: string | undefined;
-  for (let remaining = count + 1; remaining > 0; ) {
+  for (let remaining = count + 1; remaining > 0;) {
     const { records, more } = await read({ before, limit: Math.min(remaining, pageSize) });
     remaining -= records.length;
     before = records[0]?.id;

@@ -63,9 +63,6 @@ export class HistoryIndex {
   }
 
   #intern({ kind, namespace, name }: Required<Scope>): Subject {
-    const key = `${kind}/${namespace}/${name}`;
-    const subject = this.#known.get(key) ?? { kind, namespace, name };
-    this.#known.set(key, subject);
-    return subject;
+    return this.#known.getOrInsert(`${kind}/${namespace}/${name}`, { kind, namespace, name });
   }
 }

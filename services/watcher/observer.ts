@@ -39,6 +39,7 @@ export class Observer {
     const subscriber = { ref, subscriptions, recorded };
     this.#subscribers.set(ref.uid, subscriber);
     for (const [topic] of subscriptions) {
+      // An empty array that is pushed to reserves room for sixteen more, and most topics have one subscriber.
       const others = this.#byTopic.get(topic);
       if (others) others.push(subscriber);
       else this.#byTopic.set(topic, [subscriber]);

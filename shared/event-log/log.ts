@@ -44,7 +44,7 @@ export async function entriesById(redis: Redis, ids: readonly string[]): Promise
 
 /** All entries after `position`, up to and including `end`, in batches. */
 export async function* readRange(redis: Redis, position: string, end = '+'): AsyncGenerator<LogEntry[]> {
-  for (let after = position; ; ) {
+  for (let after = position; ;) {
     const entries = (await redis.xrange(keys.events, `(${after}`, end, 'COUNT', batchSize)).map(decode);
     const last = entries.at(-1);
     if (!last) return;

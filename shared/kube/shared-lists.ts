@@ -51,8 +51,7 @@ export function sharingLists(list: List): List {
 
     const common = pairs.map((pair) => pair.join('='));
     const key = JSON.stringify([pathOf(resource), { ...selection, labels: [common, label] }]);
-    const family = families.get(key) ?? { inTurn: pLimit(requestsAtOnce), callers: 0 };
-    families.set(key, family);
+    const family = families.getOrInsertComputed(key, () => ({ inTurn: pLimit(requestsAtOnce), callers: 0 }));
     const batch = batchOf(family, (values) =>
       list(resource, { ...selection, labels: [...common, `${label} in (${values.join(',')})`].join(',') }),
     );

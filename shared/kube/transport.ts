@@ -138,7 +138,9 @@ export class Transport {
     // Without a context, each new connection would parse the certificates again.
     const tls = { secureContext: createSecureContext({ ca, cert, key }), rejectUnauthorized, servername };
     const { connections } = this.#options;
-    const options = { connections, keepAliveTimeout: idleMs, keepAliveMaxTimeout: idleMs, connectTimeout: deadlineMs };
+    const timeouts = { keepAliveTimeout: idleMs, keepAliveMaxTimeout: idleMs, connectTimeout: deadlineMs };
+    // Over HTTP/2, a connection that has gone silent would stay in use after its requests have timed out.
+    const options = { connections, allowH2: false, ...timeouts };
     if (this.#proxyUrl) return new ProxyAgent({ ...options, uri: this.#proxyUrl, requestTls: tls });
     return new Agent({ ...options, connect: tls });
   }

@@ -61,10 +61,9 @@ export class Queues {
   async enqueue(tickets: readonly Ticket[]): Promise<void> {
     const byKind = new Map<JobKind, Map<string, Ticket>>();
     for (const ticket of tickets) {
-      const batch = byKind.get(ticket.kind) ?? new Map<string, Ticket>();
+      const batch = byKind.getOrInsertComputed(ticket.kind, () => new Map());
       const earlier = batch.get(jobKey(ticket));
       if (!earlier || ticket.priority < earlier.priority) batch.set(jobKey(ticket), ticket);
-      byKind.set(ticket.kind, batch);
     }
     await Promise.all([...byKind].map(([kind, batch]) => this.#add(this.queue(kind), [...batch.values()])));
   }

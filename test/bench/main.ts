@@ -33,7 +33,6 @@ const wanted = (contender) =>
   (options.only?.includes(contender) ?? true) && (options.peer || !['tuned', 'stock'].includes(contender));
 
 if (options.stage === 'install') console.log(await installPrograms({ env: process.env }));
-else if (options.stage === 'runtime') console.log(await installPrograms({ env: process.env, packages: ['nodejs=24'] }));
 else if (options.stage === 'needs-bed') process.exit(options.suite.includes('bed') ? 0 : 1);
 else if (options.stage === 'report') report(results);
 else {

@@ -6,7 +6,7 @@ vitest=(node node_modules/vitest/vitest.mjs run --project 'cluster*' "$@")
 
 case ${PGHERD_TEST_CLUSTER:-bed} in
 bed)
-  npx esbuild --bundle --platform=node --format=esm --packages=external test/cluster/support/install.ts | node --input-type=module
+  node test/cluster/support/install.ts
   exec test/bed/with-bed.sh env PGHERD_TEST_CLUSTER=bed NO_COLOR="${NO_COLOR:-}" PGHERD_CACHE_DIR="${PGHERD_CACHE_DIR:-}" \
     PGHERD_PEER="${PGHERD_PEER:-}" CRASHES="${CRASHES:-}" "${vitest[@]}" ;;
 kubeconfig)

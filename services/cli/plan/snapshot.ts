@@ -67,8 +67,7 @@ export class Snapshot extends KubeClient {
   }
 
   #once<T>(key: string, ask: () => Promise<T>): Promise<T> {
-    if (!this.#answers.has(key)) this.#answers.set(key, ask());
-    return this.#answers.get(key) as Promise<T>;
+    return this.#answers.getOrInsertComputed(key, ask) as Promise<T>;
   }
 }
 
@@ -76,9 +75,8 @@ function indexOf(objects: Live[], label: string): Index {
   const index: Index = { byName: new Map(), byLabel: new Map() };
   for (const object of objects) {
     const { namespace, name, labels } = object.metadata;
-    const group = labels?.[label];
     index.byName.set(`${namespace}/${name}`, object);
-    index.byLabel.set(group, [...(index.byLabel.get(group) ?? []), object]);
+    index.byLabel.getOrInsert(labels?.[label], []).push(object);
   }
   return index;
 }

@@ -29,14 +29,13 @@ async function liveWorkers(queues: Queues): Promise<QueuesAnswer['workers']> {
   for (const { name: queue, rawname, addr = '', age } of clients.flat()) {
     const name = rawname?.split(':w:')[1];
     if (!name || !queue) continue;
-    const worker = workers.get(name) ?? {
+    const worker = workers.getOrInsert(name, {
       name,
       address: addr.replace(/:\d+$/, ''),
       connectedSeconds: Number(age),
       queues: [],
-    };
+    });
     worker.queues.push(queue);
-    workers.set(name, worker);
   }
   return [...workers.values()].sort((a, b) => a.name.localeCompare(b.name));
 }

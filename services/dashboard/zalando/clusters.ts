@@ -38,7 +38,7 @@ async function collect(dashboard: Dashboard, entryOf: (cluster: ManagedCluster) 
   const lists = new Map<string, string[]>();
   for await (const cluster of manifests(dashboard)) {
     const [key, values] = entryOf(cluster);
-    if (values.length > 0) lists.set(key, [...(lists.get(key) ?? []), ...values]);
+    if (values.length > 0) lists.getOrInsert(key, []).push(...values);
   }
   return Object.fromEntries([...lists].map(([key, values]) => [key, values.sort()]));
 }

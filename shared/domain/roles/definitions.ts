@@ -25,8 +25,7 @@ function serviceDefinitions(cluster: ManagedCluster, config: Config): RoleDefini
 
 function manifestDefinitions({ kind, spec }: Cluster, config: Config): RoleDefinition[] {
   const owned = new Map<string, string[]>();
-  for (const [database, owner] of Object.entries(spec.databases))
-    owned.set(owner, [...(owned.get(owner) ?? []), database]);
+  for (const [database, owner] of Object.entries(spec.databases)) owned.getOrInsert(owner, []).push(database);
   const admin = kind === 'postgresql' && config.enable_admin_role_for_users ? config.team_admin_role : undefined;
 
   return Object.entries(spec.users).map(([name, flags]) => ({

@@ -100,7 +100,7 @@ function firstCommand(buffer: Buffer) {
     return number;
   };
   const words: string[] = [];
-  for (const count = readNumber(); words.length < count; ) {
+  for (const count = readNumber(); words.length < count;) {
     const length = readNumber();
     if (count === Infinity || at + length + 2 > buffer.length) return undefined;
     words.push(buffer.toString('latin1', at, at + length));

@@ -38,7 +38,7 @@ export class KubeProxy {
 
   constructor({ url, caFile }: { url: string; caFile: string }) {
     this.#origin = url;
-    const options = { connect: { ca: readFileSync(caFile) }, keepAliveTimeout: 60_000 };
+    const options = { connect: { ca: readFileSync(caFile) }, keepAliveTimeout: 60_000, allowH2: false };
     this.#watchAgent = new Agent(options);
     this.#agent = new Agent({ ...options, connections: 12 });
   }

@@ -9,7 +9,7 @@ copy_dependencies() {
 
 build() {
   add_debian
-  add_conda_programs nodejs=24 node
+  add_conda_programs nodejs=26 node
   add_cached "node-modules-$(digest package-lock.json)" copy_dependencies
   node deploy/build.mjs
   mkdir -p "$scratch/app" "$scratch/usr/local/bin"
