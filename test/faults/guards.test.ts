@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { resources } from '../../shared/kube/resources.ts';
 import { useHerd } from '../support/herd.ts';
@@ -53,7 +53,7 @@ test.for(['$/neighbour-admin', '../../$/secrets/neighbour-admin', '..'])(
 
 test('any text in names, settings and templates stays text, through creation, rotation and removal', async () => {
   const piece = fc.constantFrom('"', "'", '\\', '$$', ';', '--', '/*', '%s', '{password}', ' ', 'é', 'CREATE ROLE x');
-  const texts = fc.sample(fc.array(piece, { minLength: 1, maxLength: 4 }), { seed: 1, numRuns: 40 });
+  const texts = await fc.sample(fc.array(piece, { minLength: 1, maxLength: 4 }), { seed: 1, numRuns: 40 });
   const names = texts.map((pieces, index) => `u${index}${pieces.join('')}`.slice(0, 45));
   const optionsOf = (name: string, index: number) => ({
     settings: { 'app.note': name, search_path: `${name.replace(/[",]/g, '')}` },

@@ -1,6 +1,6 @@
 // These run the jobs in this process, where a test can stop one between any two of its effects.
 import { hash } from 'node:crypto';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { pino } from 'pino';
 import { beforeAll, expect, test } from 'vitest';
 import { loadRoles } from '../../../services/worker/credentials/load-roles.ts';
@@ -282,12 +282,12 @@ function specOf(id, names, edits) {
 
 test('for any graph of roles with any names, applying a plan leaves an empty plan', async () => {
   let id = 0;
-  const property = fc.asyncProperty(five(text), five(edit), five(edit), async (texts, ...versions) => {
+  const property = fc.property(five(text), five(edit), five(edit), async (texts, first, second) => {
     id++;
     const names = texts.map((part, index) => `r${id}_${index}${part}`);
     names[0] += 'x'.repeat(63 - Buffer.byteLength(names[0]));
     const cluster = await herd.external(`graph-${id}`, {}, { admin: id % 2 ? lesser : herd.postgres.superuser });
-    for (const edits of versions) {
+    for (const edits of [first, second]) {
       const spec = specOf(id, names, edits);
       await cluster.patch({ spec: { users: null, userOptions: null } });
       await cluster.patch({ spec });

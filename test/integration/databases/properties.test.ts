@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import pg from 'pg';
 import { describe, expect, test } from 'vitest';
 import { execute } from '../../../services/worker/execute.ts';
@@ -63,57 +63,53 @@ async function converge(admin: Login, name: string, spec: object, dryRun = false
 describe.each(['superuser', 'administrator'])('as %s', (kind) => {
   test('any names arrive as written, a dry run foretells the changes, and a second run makes none', async () => {
     const admin = kind === 'superuser' ? herd.postgres.superuser : await herd.postgres.createAdmin('rds "admin"');
-    const property = fc.asyncProperty(
-      names,
-      fc.array(version, { minLength: 2, maxLength: 2 }),
-      async (given, versions) => {
-        const id = `n${serial++}`;
-        const plain = padded(id + given.plain, 63);
-        const prepared = `${id}p${given.prepared}`;
-        const users = [0, 1, 2].map((index) => padded(`${id}u${index}${given.user}`, 63));
-        const schemaName = (index: number) => `${given.schema}${index}`;
-        // PostgreSQL refuses these characters in the schema of some extensions.
-        const extensionSchema = schemaName(0).replace(/["$'\\]/g, '_');
+    const property = fc.property(names, fc.array(version, { minLength: 2, maxLength: 2 }), async (given, versions) => {
+      const id = `n${serial++}`;
+      const plain = padded(id + given.plain, 63);
+      const prepared = `${id}p${given.prepared}`;
+      const users = [0, 1, 2].map((index) => padded(`${id}u${index}${given.user}`, 63));
+      const schemaName = (index: number) => `${given.schema}${index}`;
+      // PostgreSQL refuses these characters in the schema of some extensions.
+      const extensionSchema = schemaName(0).replace(/["$'\\]/g, '_');
 
-        for (const { owner, connect, defaultUsers, schemas, grantOnExisting, ...wanted } of versions) {
-          const installed = Object.fromEntries(wanted.extensions.map((name) => [name, extensionSchema]));
-          const spec = {
-            users: Object.fromEntries(users.map((user) => [user, []])),
-            databases: { [plain]: users[owner] },
-            preparedDatabases: {
-              [prepared]: {
-                defaultUsers,
-                schemas: Object.fromEntries(schemas.map((one, index) => [schemaName(index), one])),
-              },
+      for (const { owner, connect, defaultUsers, schemas, grantOnExisting, ...wanted } of versions) {
+        const installed = Object.fromEntries(wanted.extensions.map((name) => [name, extensionSchema]));
+        const spec = {
+          users: Object.fromEntries(users.map((user) => [user, []])),
+          databases: { [plain]: users[owner] },
+          preparedDatabases: {
+            [prepared]: {
+              defaultUsers,
+              schemas: Object.fromEntries(schemas.map((one, index) => [schemaName(index), one])),
             },
-            databaseOptions: {
-              [plain]: { connect: connect?.map((index) => users[index]), extensions: installed },
-              [prepared]: { grantOnExisting },
-            },
-          };
-          const foretold = await converge(admin, id, spec, true);
-          expect(await converge(admin, id, spec)).toEqual(foretold);
-          expect(await converge(admin, id, spec)).toEqual([]);
+          },
+          databaseOptions: {
+            [plain]: { connect: connect?.map((index) => users[index]), extensions: installed },
+            [prepared]: { grantOnExisting },
+          },
+        };
+        const foretold = await converge(admin, id, spec, true);
+        expect(await converge(admin, id, spec)).toEqual(foretold);
+        expect(await converge(admin, id, spec)).toEqual([]);
 
-          const query = `SELECT rolname, rolname = pg_get_userbyid(datdba) AS owns, has_database_privilege(r.oid, d.oid, 'CONNECT') AS connects
+        const query = `SELECT rolname, rolname = pg_get_userbyid(datdba) AS owns, has_database_privilege(r.oid, d.oid, 'CONNECT') AS connects
                          FROM pg_roles r, pg_database d WHERE datname = $1 AND rolname = ANY ($2) ORDER BY 1`;
-          expect(await herd.postgres.sql(query, { values: [plain, users] })).toEqual(
-            users.map((rolname, index) => {
-              const owns = index === owner;
-              return { rolname, owns, connects: owns || (connect?.includes(index) ?? true) };
-            }),
-          );
-          const found = await herd.postgres.sql('SELECT nspname FROM pg_namespace', { database: prepared });
-          for (const index of schemas.keys()) expect(found).toContainEqual({ nspname: schemaName(index) });
-          const table = `${quote(schemaName(0))}.${quote(given.plain)}`;
-          await herd.postgres.sql(
-            `CREATE TABLE IF NOT EXISTS ${table} (id serial); ALTER TABLE ${table} OWNER TO ${quote(`${prepared}_owner`)}`,
-            { database: prepared },
-          );
-        }
-        for (const database of [plain, prepared]) await herd.postgres.sql(`DROP DATABASE ${quote(database)} (FORCE)`);
-      },
-    );
+        expect(await herd.postgres.sql(query, { values: [plain, users] })).toEqual(
+          users.map((rolname, index) => {
+            const owns = index === owner;
+            return { rolname, owns, connects: owns || (connect?.includes(index) ?? true) };
+          }),
+        );
+        const found = await herd.postgres.sql('SELECT nspname FROM pg_namespace', { database: prepared });
+        for (const index of schemas.keys()) expect(found).toContainEqual({ nspname: schemaName(index) });
+        const table = `${quote(schemaName(0))}.${quote(given.plain)}`;
+        await herd.postgres.sql(
+          `CREATE TABLE IF NOT EXISTS ${table} (id serial); ALTER TABLE ${table} OWNER TO ${quote(`${prepared}_owner`)}`,
+          { database: prepared },
+        );
+      }
+      for (const database of [plain, prepared]) await herd.postgres.sql(`DROP DATABASE ${quote(database)} (FORCE)`);
+    });
     await fc.assert(property, { numRuns: 12, seed: seedOr(1), endOnFailure: true });
   });
 });

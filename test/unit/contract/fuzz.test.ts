@@ -1,5 +1,5 @@
 // Seeded, so that a failure repeats. FUZZ_SEED and FUZZ_RUNS explore further.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseYamlDocuments } from '../../../services/cli/documents/yaml.ts';
 import { judge } from '../../../services/cli/validate/judge.ts';
@@ -107,7 +107,7 @@ test('the ExternalPostgres that is mutated is valid', () => {
 test.each([
   ["document of Zalando's", [...manifests, ...configurations, helmValues, team]],
   ['ExternalPostgres', [external]],
-])('any %s gets a verdict, and is left unchanged', (_, samples) => {
+])('any %s gets a verdict, and is left unchanged', async (_, samples) => {
   const property = fc.property(mutated(samples), (raw) => {
     const before = JSON.stringify(raw);
     const subject = subjectOf(raw);
@@ -116,31 +116,31 @@ test.each([
     for (const { message } of [...problems, ...warnings]) expect(message).toMatch(/\w/);
     expect(JSON.stringify(raw)).toBe(before);
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
 test.each([
   ['postgresql', manifests],
   ['ExternalPostgres', [external]],
-])('a parsed %s parses to itself', (_, samples) => {
+])('a parsed %s parses to itself', async (_, samples) => {
   const property = fc.property(mutated(samples), (raw) => {
     const first = parseCluster(raw);
     if (!first.ok) return void expect(first.problems).not.toEqual([]);
     expect(parseCluster({ ...raw, spec: first.cluster.spec }).cluster).toEqual(first.cluster);
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
-test('any text under any key of a ConfigMap is taken, or refused by name', () => {
+test('any text under any key of a ConfigMap is taken, or refused by name', async () => {
   const property = fc.property(key, syntax, (name, written) => {
     const parsed = parseConfig({ data: Object.fromEntries([[name, written]]) });
     for (const { path } of parsed.ok ? parsed.warnings : parsed.problems)
       expect(path.slice(0, 2)).toEqual(['data', name]);
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
-test('a map reads the same from a ConfigMap as it was meant', () => {
+test('a map reads the same from a ConfigMap as it was meant', async () => {
   const map = fc.dictionary(fc.stringMatching(/^[a-z][a-z./-]*$/), fc.stringMatching(/^[\w:/.=@-]*$/), {
     noNullPrototype: true,
   });
@@ -150,10 +150,10 @@ test('a map reads the same from a ConfigMap as it was meant', () => {
       meant,
     );
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
-test('a duration is the sum of its terms, and nothing may follow them', () => {
+test('a duration is the sum of its terms, and nothing may follow them', async () => {
   const property = fc.property(
     fc.nat(999),
     fc.nat(999),
@@ -164,29 +164,29 @@ test('a duration is the sum of its terms, and nothing may follow them', () => {
       expect(parseDuration(`${h}h${m}m${s}s${rest}`)).toBeUndefined();
     },
   );
-  fc.assert(property);
+  await fc.assert(property);
 });
 
-test('a maintenance window is taken if it lies within one day', () => {
+test('a maintenance window is taken if it lies within one day', async () => {
   const clock = (minutes) => `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, '0')}`;
   const property = fc.property(fc.nat(1600), fc.nat(1600), (start, end) => {
     const expected = start <= end && end < 24 * 60 ? { weekday: 6, start, end } : undefined;
     expect(parseMaintenanceWindow(`Sat:${clock(start)}-${clock(end)}`)).toEqual(expected);
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
-test('any text gives plain data or a problem with its line', () => {
+test('any text gives plain data or a problem with its line', async () => {
   const property = fc.property(syntax, (text) => {
     const { documents, problems } = parseYamlDocuments(text);
     for (const { line } of [...problems, ...documents.map(({ locate }) => locate(['a', 0]))])
       expect(line).toBeGreaterThan(0);
     expect(() => JSON.stringify(documents)).not.toThrow();
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
-test('a quantity is worth as much as its form in thousandths, which Kubernetes rounds up', () => {
+test('a quantity is worth as much as its form in thousandths, which Kubernetes rounds up', async () => {
   const units = [
     ...['m', '', 'k', 'M', 'G', 'T', 'P', 'E'].map((suffix, n) => [suffix, 1000n ** BigInt(n)]),
     ...['Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'].map((suffix, n) => [suffix, 1000n * 1024n ** BigInt(n + 1)]),
@@ -201,10 +201,10 @@ test('a quantity is worth as much as its form in thousandths, which Kubernetes r
     for (const same of [`${exact}m`, `${exact}e-3`, `${exact}000u`, `${exact}000000n`])
       expect(quantityValue(same)).toBe(Number(exact));
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
-test('a stream publishes its tables as they were written, or is refused', () => {
+test('a stream publishes its tables as they were written, or is refused', async () => {
   const part = fc.oneof(
     fc.constantFrom('public', 't'),
     awkwardKey,
@@ -225,10 +225,10 @@ test('a stream publishes its tables as they were written, or is refused', () => 
       expect(slot.tables.flatMap(Object.values).filter(nameProblem)).toEqual([]);
     }
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
-test('any description of an infrastructure role defines it, or says what is wrong', () => {
+test('any description of an infrastructure role defines it, or says what is wrong', async () => {
   const sample = {
     user_flags: ['createdb'],
     inrole: ['a'],
@@ -265,5 +265,5 @@ test('any description of an infrastructure role defines it, or says what is wron
     for (const { flags, memberOf, settings } of definitions)
       for (const text of [...flags, ...memberOf, ...Object.values(settings)]) expect(text).toBeTypeOf('string');
   });
-  fc.assert(property);
+  await fc.assert(property);
 });

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { defaultConfig } from '../../../shared/contract/config/index.ts';
 import { addressRefusal } from '../../../shared/domain/allowed-hosts.ts';
@@ -18,13 +18,13 @@ const awkward = fc.constantFrom(...`'"\\$\`:@/?#%&=+ {}\n`, '{host}', '$&', 'é'
 const text = fc.string({ unit: fc.oneof(awkward, fc.constantFrom(...'aZ0_-.')), minLength: 1, maxLength: 20 });
 const holds = (property, numRuns = 300) => fc.assert(property, { seed: seedOr(5), numRuns });
 
-test('a URI gives back the login and the database that went into it', () => {
+test('a URI gives back the login and the database that went into it', async () => {
   const cluster = {
     kind: 'ExternalPostgres',
     spec: { server: { host: '2001:db8::1', port: 5433, sslMode: 'require' } },
   };
   const database = text.map((name) => `d${name}`);
-  holds(
+  await holds(
     fc.property(text, text, database, (username, password, dbname) => {
       const { keys } = connectionDetails(cluster, defaultConfig, { username, password }, dbname);
       const uri = new URL(keys.uri);
@@ -36,8 +36,8 @@ test('a URI gives back the login and the database that went into it', () => {
   );
 });
 
-test('no value escapes the encoding of a template, or is expanded again', () => {
-  holds(
+test('no value escapes the encoding of a template, or is expanded again', async () => {
+  await holds(
     fc.property(text, (password) => {
       const render = (template) => renderTemplate(template, { password, host: 'db' });
       expect(render('{password}')).toBe(password);
@@ -50,8 +50,8 @@ test('no value escapes the encoding of a template, or is expanded again', () => 
   expect(renderTemplate('{password:libpq} {password:pgpass}', { password: "a:'\\" })).toBe("'a:\\'\\\\' a\\:'\\\\");
 });
 
-test("any role has a valid Secret name, and any comment survives beside the role's marker", () => {
-  holds(
+test("any role has a valid Secret name, and any comment survives beside the role's marker", async () => {
+  await holds(
     fc.property(text, text, (role, note) => {
       expect(isSecretName(templatedSecretName({ kind: 'postgresql', name: 'db' }, defaultConfig, role))).toBe(true);
       const marker = { owner: 'postgresql/default/db', origin: 'manifest', memberOf: [role] };
