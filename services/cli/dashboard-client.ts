@@ -2,6 +2,7 @@ import type { RequestOptions } from 'node:https';
 import { Agent } from 'undici';
 import { z } from 'zod';
 import type { KubeClient } from '../../shared/kube/client.ts';
+import { forgetToken } from '../../shared/kube/kubeconfig.ts';
 import { forwardPort, type Tunnel } from '../../shared/kube/port-forward.ts';
 import { resources } from '../../shared/kube/resources.ts';
 import { messageOf } from '../../shared/runtime/retry.ts';
@@ -25,6 +26,25 @@ export class DashboardClient {
   }
 
   async call<T>(method: 'GET' | 'POST', path: string, answer: z.ZodType<T>, query: object = {}): Promise<T> {
+    let response = await this.#send(method, path, query);
+    if (response.statusCode === 401 && !this.#options.token) {
+      forgetToken(this.#kube.kubeConfig);
+      response = await this.#send(method, path, query);
+    }
+    const { origin, statusCode, json } = response;
+    const parsed = answer.safeParse(json);
+    if (statusCode === 200 && parsed.success) return parsed.data;
+    const message =
+      z.object({ error: z.string() }).safeParse(json).data?.error ??
+      `${origin} answered ${statusCode}, and not as this release's dashboard does`;
+    throw statusCode < 500 ? new DashboardRefusal(message) : new Error(message);
+  }
+
+  close(): Promise<void> {
+    return this.#agent.destroy();
+  }
+
+  async #send(method: 'GET' | 'POST', path: string, query: object) {
     const headers = { authorization: await this.#authorization() };
     const origin = await this.#origin();
     const given = Object.fromEntries(Object.entries(query).filter(([, value]) => value !== undefined));
@@ -36,17 +56,7 @@ export class DashboardClient {
         this.#tunnel = undefined;
         throw new Error(`cannot reach the dashboard: ${reason}`);
       });
-    const json = await body.json().catch(() => undefined);
-    const parsed = answer.safeParse(json);
-    if (statusCode === 200 && parsed.success) return parsed.data;
-    const message =
-      z.object({ error: z.string() }).safeParse(json).data?.error ??
-      `${origin} answered ${statusCode}, and not as this release's dashboard does`;
-    throw statusCode < 500 ? new DashboardRefusal(message) : new Error(message);
-  }
-
-  close(): Promise<void> {
-    return this.#agent.destroy();
+    return { origin, statusCode, json: await body.json().catch(() => undefined) };
   }
 
   /** Asked for at each call, because the tokens of exec plugins expire. */

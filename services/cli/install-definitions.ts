@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { crds } from '../../shared/contract/crds.ts';
-import { KubeClient, loadKubeConfig } from '../../shared/kube/client.ts';
+import { KubeClient } from '../../shared/kube/client.ts';
+import { loadKubeConfig } from '../../shared/kube/kubeconfig.ts';
 import { resource, resources } from '../../shared/kube/resources.ts';
 
 const clusterRole = resource('rbac.authorization.k8s.io/v1', 'ClusterRole');

@@ -1,7 +1,8 @@
 import { type ClusterKind, clusterKindSchema } from '../../shared/contract/cluster.ts';
 import type { Live, Unparsed } from '../../shared/contract/objects.ts';
-import { KubeClient, loadKubeConfig } from '../../shared/kube/client.ts';
+import { KubeClient } from '../../shared/kube/client.ts';
 import { hasStatus } from '../../shared/kube/errors.ts';
+import { loadKubeConfig } from '../../shared/kube/kubeconfig.ts';
 import { resources } from '../../shared/kube/resources.ts';
 import type { KubeOptions } from './options.ts';
 

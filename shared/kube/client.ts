@@ -1,4 +1,4 @@
-import { KubeConfig } from '@kubernetes/client-node';
+import type { KubeConfig } from '@kubernetes/client-node';
 import { fieldManager } from '../contract/markers.ts';
 import type { KubeObject, Live } from '../contract/objects.ts';
 import { unless } from './errors.ts';
@@ -34,26 +34,6 @@ export function metadataAccept(kind: 'PartialObjectMetadata' | 'PartialObjectMet
 export function selectorsOf({ labels, fields }: Selection) {
   const pairs = typeof labels === 'object' ? Object.entries(labels).map((pair) => pair.join('=')) : [labels];
   return { labelSelector: pairs.join(',') || undefined, fieldSelector: fields };
-}
-
-/** Reads `file`, or else `KUBECONFIG`, the home directory's file or the pod's service account. */
-export function loadKubeConfig({ file, context }: { file?: string; context?: string } = {}): KubeConfig {
-  const kubeConfig = new KubeConfig();
-  try {
-    if (file) kubeConfig.loadFromFile(file);
-    else kubeConfig.loadFromDefault();
-  } catch (cause) {
-    // The parser's own message quotes the file, which holds credentials.
-    const { code, path } = cause as NodeJS.ErrnoException;
-    throw new Error(`cannot read the kubeconfig: ${code ? `${code} for ${path}` : 'it is empty or malformed'}`, {
-      cause,
-    });
-  }
-  if (context) {
-    if (!kubeConfig.getContextObject(context)) throw new Error(`the kubeconfig has no context "${context}"`);
-    kubeConfig.setCurrentContext(context);
-  }
-  return kubeConfig;
 }
 
 export class KubeClient {

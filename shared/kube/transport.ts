@@ -5,6 +5,7 @@ import { createSecureContext } from 'node:tls';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
 import { KubeError } from './errors.ts';
+import { forgetToken } from './kubeconfig.ts';
 
 export interface Request {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -68,8 +69,10 @@ export class Transport {
       const { statusCode, headers, body } = await this.#attempt(request);
       if (statusCode < 300) return body;
       const error = refusal(statusCode, await body.text());
-      if (statusCode === 401 && attempt === 1) this.#sessionExpires = 0;
-      else if (statusCode === 429 && attempt < maxAttempts) await sleep(retryAfterMs(headers['retry-after']));
+      if (statusCode === 401 && attempt === 1) {
+        forgetToken(this.#kubeConfig);
+        this.#sessionExpires = 0;
+      } else if (statusCode === 429 && attempt < maxAttempts) await sleep(retryAfterMs(headers['retry-after']));
       else throw error;
     }
   }
@@ -139,7 +142,7 @@ export class Transport {
     const tls = { secureContext: createSecureContext({ ca, cert, key }), rejectUnauthorized, servername };
     const { connections } = this.#options;
     const timeouts = { keepAliveTimeout: idleMs, keepAliveMaxTimeout: idleMs, connectTimeout: deadlineMs };
-    // Over HTTP/2, a connection that has gone silent would stay in use after its requests have timed out.
+    // Over HTTP/2, one connection that goes silent would stall every request.
     const options = { connections, allowH2: false, ...timeouts };
     if (this.#proxyUrl) return new ProxyAgent({ ...options, uri: this.#proxyUrl, requestTls: tls });
     return new Agent({ ...options, connect: tls });

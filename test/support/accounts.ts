@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { serviceNames } from '../../services/cli/service-names.ts';
 import { applyObjects, type Kubectl } from '../../services/sandbox/kubectl.ts';
-import { loadKubeConfig } from '../../shared/kube/client.ts';
+import { loadKubeConfig } from '../../shared/kube/kubeconfig.ts';
 import { render } from './helm.ts';
 
 /** A kubeconfig for each service, and `all` for a process that runs several. */

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { planApply } from '../../../shared/domain/apply-plan.ts';
 import { Children } from '../../../shared/kube/children.ts';
-import { KubeClient, loadKubeConfig } from '../../../shared/kube/client.ts';
+import { KubeClient } from '../../../shared/kube/client.ts';
+import { loadKubeConfig } from '../../../shared/kube/kubeconfig.ts';
 import { resources } from '../../../shared/kube/resources.ts';
 import { useHerd } from '../../support/herd.ts';
 

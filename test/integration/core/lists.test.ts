@@ -1,5 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
-import { KubeClient, loadKubeConfig } from '../../../shared/kube/client.ts';
+import { KubeClient } from '../../../shared/kube/client.ts';
+import { loadKubeConfig } from '../../../shared/kube/kubeconfig.ts';
 import { resources } from '../../../shared/kube/resources.ts';
 import { useHerd } from '../../support/herd.ts';
 

@@ -1,6 +1,7 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { expect, onTestFinished, test } from 'vitest';
-import { KubeClient, loadKubeConfig } from '../../../shared/kube/client.ts';
+import { KubeClient } from '../../../shared/kube/client.ts';
+import { loadKubeConfig } from '../../../shared/kube/kubeconfig.ts';
 import { resources } from '../../../shared/kube/resources.ts';
 import { useHerd } from '../../support/herd.ts';
 
